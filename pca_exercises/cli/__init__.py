@@ -1,0 +1,57 @@
+"""The `pca-course` command. Each subcommand has a module here, for arguments and output only."""
+
+import argparse
+import io
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from pca_exercises.errors import CourseError
+
+LEARNER_COMMANDS = {
+    "start": "write your copies of the notebooks and open them",
+    "status": "see your points so far, as the grader would",
+}
+CLASS_COMMANDS = {
+    "new": "make a class folder, with a handout for each assignment",
+    "grade": "grade an assignment and write the feedback",
+    "update": "take in your edits to source/",
+    "report": "write one page on how the class did",
+    "export": "write the grades as a file that your LMS imports",
+}
+
+
+def _add_commands(group: "argparse._SubParsersAction", summaries: dict[str, str]) -> None:
+    for name, summary in summaries.items():
+        try:
+            command = import_module(f"{__name__}.{name}")
+        except ModuleNotFoundError:
+            continue
+        parser = group.add_parser(name, help=summary, description=command.__doc__)
+        command.add_arguments(parser)
+        parser.set_defaults(run=command.run)
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="pca-course", description="Learn or teach principal component analysis."
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    _add_commands(commands, LEARNER_COMMANDS)
+    class_parser = commands.add_parser("class", help="teach the course to a class")
+    _add_commands(class_parser.add_subparsers(required=True, metavar="COMMAND"), CLASS_COMMANDS)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a name in any script, on any console
+    arguments = build_parser().parse_args(argv)
+    try:
+        arguments.run(arguments)
+    except (CourseError, OSError) as error:
+        print(f"pca-course: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0
