@@ -1,0 +1,1 @@
+"""Learners' copies and class folders, made from the source notebooks."""

@@ -1,0 +1,157 @@
+"""The copies made from a source notebook: the learner's, the gradebook's and the worked one."""
+
+import json
+import re
+from copy import deepcopy
+from pathlib import Path
+from urllib.parse import unquote
+
+import nbformat
+from nbformat import NotebookNode
+from nbgrader import preprocessors as stock
+from nbgrader.utils import is_grade, is_solution, is_task
+
+Step = type[stock.NbGraderPreprocessor]
+Processed = tuple[NotebookNode, dict]
+
+PLACEHOLDER = re.compile(r"\w[\w, ]*=\s*\.\.\.(\s*,\s*\.\.\.)*\s*(#.*)?")
+SOLUTION_MARKER = re.compile("(BEGIN|END) SOLUTION")
+WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+
+
+class ClearAnswers(stock.ClearSolutions):
+    """As nbgrader does it, except that a value's stub is its `name = ...` line alone."""
+
+    def _replace_solution_region(self, cell: NotebookNode, language: str) -> bool:
+        had_region = super()._replace_solution_region(cell, language)
+        if had_region and cell.cell_type == "code":
+            stub = re.compile(f"\n{re.escape(self.code_stub[language])}$", re.MULTILINE)
+            *before_stubs, rest = stub.split(cell.source)
+            cell.source = "".join(self._close(text, language) for text in before_stubs) + rest
+        return had_region
+
+    def _close(self, before_stub: str, language: str) -> str:
+        asks_for_value = any(map(PLACEHOLDER.fullmatch, before_stub.split("\n")))
+        return before_stub if asks_for_value else f"{before_stub}\n{self.code_stub[language]}"
+
+
+class ClearMarkSchemes(stock.ClearMarkScheme):
+    """Removes a mark scheme from any cell; nbgrader's own step expects them in tasks only."""
+
+    enforce_metadata = False
+    check_attachment_leakage = False  # ClearTraces drops the pictures with the text
+
+
+class ClearAnswerMarkSchemes(ClearMarkSchemes):
+    """nbgrader knows an unanswered cell by its checksum, which must be that of the bare stub."""
+
+    def preprocess_cell(self, cell: NotebookNode, resources: dict, index: int) -> Processed:
+        if is_task(cell):
+            return cell, resources
+        return super().preprocess_cell(cell, resources, index)
+
+
+class ClearTraces(stock.NbGraderPreprocessor):
+    """Removes what removed text and the author's own run leave behind outside the cells' text."""
+
+    def preprocess(self, notebook: NotebookNode, resources: dict) -> Processed:
+        notebook.metadata.pop("widgets", None)
+        for cell in notebook.cells:
+            cell.metadata.pop("execution", None)
+            for name in list(cell.get("attachments", ())):
+                if f"attachment:{name}" not in unquote(cell.source):
+                    del cell.attachments[name]
+        return notebook, resources
+
+
+class LetRunAllContinue(stock.NbGraderPreprocessor):
+    """Tags the cells that fail until the learner has answered."""
+
+    def preprocess_cell(self, cell: NotebookNode, resources: dict, index: int) -> Processed:
+        tags = cell.metadata.get("tags", [])
+        is_test = is_grade(cell) and not is_solution(cell)
+        raises_at_once = "\nraise NotImplementedError" in cell.source
+        may_fail = cell.cell_type == "code" and (is_test or raises_at_once or "demo" in tags)
+        if may_fail and "raises-exception" not in tags:
+            cell.metadata.tags = [*tags, "raises-exception"]
+        return cell, resources
+
+
+class ShowAnswers(stock.NbGraderPreprocessor):
+    """Leaves each model answer as a learner would have written it."""
+
+    def preprocess_cell(self, cell: NotebookNode, resources: dict, index: int) -> Processed:
+        if is_solution(cell):
+            lines = cell.source.split("\n")
+            kept = [
+                line
+                for line in lines
+                if not (SOLUTION_MARKER.search(line) or PLACEHOLDER.fullmatch(line))
+            ]
+            cell.source = "\n".join(kept).strip("\n")
+        return cell, resources
+
+
+class ClearStaleOutputs(stock.NbGraderPreprocessor):
+    """Drops what hidden tests printed, and widgets, which show an error without their kernel."""
+
+    def preprocess_cell(self, cell: NotebookNode, resources: dict, index: int) -> Processed:
+        if cell.cell_type == "code":
+            live = [output for output in cell.outputs if WIDGET_VIEW not in output.get("data", ())]
+            cell.outputs = [] if "BEGIN HIDDEN TESTS" in cell.source else live
+        return cell, resources
+
+
+TO_GRADEBOOK: list[Step] = [
+    stock.LockCells,
+    ClearAnswers,
+    ClearAnswerMarkSchemes,
+    stock.ClearOutput,
+    LetRunAllContinue,
+    stock.ComputeChecksums,
+]
+GRADEBOOK_TO_LEARNER: list[Step] = [
+    stock.ClearHiddenTests,
+    ClearMarkSchemes,
+    ClearTraces,
+    stock.ComputeChecksums,
+]
+TO_WORKED: list[Step] = [
+    ClearStaleOutputs,
+    stock.ClearHiddenTests,
+    ClearMarkSchemes,
+    ShowAnswers,
+    ClearTraces,
+]
+
+
+def _apply(steps: list[Step], source: NotebookNode) -> NotebookNode:
+    notebook = deepcopy(source)
+    for step in steps:
+        notebook, _ = step().preprocess(notebook, {})
+    return notebook
+
+
+def gradebook_copy(source: NotebookNode) -> NotebookNode:
+    """What nbgrader records of a notebook: stubs for answers, and every test, hidden or not."""
+    return _apply(TO_GRADEBOOK, source)
+
+
+def learner_copy(source: NotebookNode) -> NotebookNode:
+    """Stubs for answers; no outputs, hidden tests or mark schemes."""
+    return _apply(TO_GRADEBOOK + GRADEBOOK_TO_LEARNER, source)
+
+
+def worked_copy(source: NotebookNode) -> NotebookNode:
+    """The model answers and the stored figures; no hidden tests or mark schemes."""
+    return _apply(TO_WORKED, source)
+
+
+def read_notebook(path: Path) -> NotebookNode:
+    """Reads a notebook that is known to be sound."""
+    return nbformat.v4.to_notebook(json.loads(path.read_bytes()))
+
+
+def notebook_bytes(notebook: NotebookNode) -> bytes:
+    """The notebook as Jupyter saves it."""
+    return f"{nbformat.v4.writes(notebook)}\n".encode()

@@ -1,0 +1,55 @@
+"""Writing files so that a crash leaves the old content or the new, never half of either."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from uuid import uuid4
+
+from pca_exercises.errors import CourseError
+
+
+@contextmanager
+def writing_to(folder: Path) -> Iterator[None]:
+    """Turns the system's refusal to write in `folder` into advice."""
+    if os.path.lexists(folder) and not folder.is_dir():
+        raise CourseError(f"{folder} is a file, not a folder. Choose another name.")
+    try:
+        yield
+    except OSError as error:
+        raise CourseError(
+            f"Cannot write in {folder}: {error.strerror or error}. "
+            "Choose a folder that you can write in."
+        ) from error
+
+
+@contextmanager
+def _draft(path: Path, content: bytes) -> Iterator[Path]:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{uuid4().hex}.draft")
+    try:
+        draft.write_bytes(content)
+        yield draft
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def replace_file(path: Path, content: bytes) -> bool:
+    """Gives `path` this content, and tells whether that changed it."""
+    if path.is_file() and path.read_bytes() == content:
+        return False
+    with _draft(path, content) as draft:
+        draft.replace(path)
+    return True
+
+
+def create_file(path: Path, content: bytes) -> bool:
+    """Writes `path` unless it exists, and tells whether it did."""
+    with _draft(path, content) as draft:
+        try:
+            path.hardlink_to(draft)  # unlike a rename, this refuses to replace a file
+        except OSError:
+            if os.path.lexists(path):
+                return False
+            draft.rename(path)  # memory sticks and cloud drives have no hard links
+    return True

@@ -1,0 +1,79 @@
+"""A class folder: where things are in it, and the lock that keeps two commands apart."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pca_exercises.errors import CourseError
+
+if TYPE_CHECKING:
+    from nbgrader.api import Gradebook
+    from sqlalchemy import URL
+
+COURSE_ID = "pca"
+
+
+class Classroom:
+    """A plain nbgrader course, with `handouts/` and `grades/` beside nbgrader's own folders."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root.resolve()
+        self.config = self.root / "nbgrader_config.py"
+        self.database = self.root / "gradebook.db"
+        self.source = self.root / "source"
+        self.release = self.root / "release"
+        self.handouts = self.root / "handouts"
+        self.exchange = self.root / "exchange"
+        self.submitted = self.root / "submitted"
+        self.autograded = self.root / "autograded"
+        self.feedback = self.root / "feedback"
+        self.grades = self.root / "grades"
+        self.marks_set_aside = self.root / "marks_set_aside.json"
+
+    def assignments(self) -> dict[str, list[Path]]:
+        """The source notebooks of each assignment, the instructor's own included."""
+        found: dict[str, list[Path]] = {}
+        for path in sorted(self.source.glob("[!.]*/[!.]*.ipynb")):
+            found.setdefault(path.parent.name, []).append(path)
+        return found
+
+    def notebooks(self, assignment: str) -> list[Path]:
+        """The source notebooks of an assignment that the user named."""
+        assignments = self.assignments()
+        if assignment not in assignments:
+            known = ", ".join(assignments) or "none"
+            raise CourseError(f"{self.root} has no assignment {assignment!r}. It has: {known}.")
+        return assignments[assignment]
+
+    def handout(self, assignment: str) -> Path:
+        return self.handouts / f"{assignment}.zip"
+
+    def database_url(self) -> "URL":
+        from sqlalchemy import URL
+
+        return URL.create("sqlite", database=str(self.database))
+
+    def gradebook(self) -> "Gradebook":
+        """nbgrader's gradebook, to be used in a `with` block."""
+        from nbgrader.api import Gradebook
+        from sqlalchemy.exc import DatabaseError
+
+        try:
+            return Gradebook(self.database_url(), COURSE_ID)
+        except DatabaseError as error:
+            raise CourseError(f"Cannot open {self.database}: {error.orig}.") from error
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        """Refuses a second command on this class. The system frees the lock of a killed one."""
+        from filelock import FileLock, Timeout
+
+        try:
+            held = FileLock(self.root / ".pca-course.lock").acquire(blocking=False)
+        except Timeout:
+            raise CourseError(
+                f"Another pca-course command is working on {self.root}. Let it finish first."
+            ) from None
+        with held:
+            yield

@@ -1,0 +1,86 @@
+"""A small source notebook with one cell of each kind, and the means to edit and answer it."""
+
+from contextlib import contextmanager
+
+import nbformat
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+
+SECRET = "SECRET"  # in everything that a learner must not get
+
+
+def graded(cell, name, *, solution=False, points=None):
+    cell.id = f"id-{name}"
+    cell.metadata.nbgrader = {
+        "schema_version": 3,
+        "grade_id": name,
+        "grade": points is not None,
+        "solution": solution,
+        "locked": not solution,
+        "task": False,
+    }
+    if points is not None:
+        cell.metadata.nbgrader["points"] = points
+    return cell
+
+
+def answer_cell(name, source):
+    return graded(new_code_cell(source), name, solution=True)
+
+
+def tests_cell(name, source, points):
+    return graded(new_code_cell(source), name, points=points)
+
+
+tests_cell.__test__ = False
+
+
+def small_notebook():
+    double = f"""\
+def double(x):
+    ### BEGIN SOLUTION
+    return 2 * x  # {SECRET}
+    ### END SOLUTION"""
+    width = f"""\
+width = ...  # a number
+### BEGIN SOLUTION
+width = 3  # {SECRET}
+### END SOLUTION"""
+    double_test = f"""\
+assert double(2) == 4
+### BEGIN HIDDEN TESTS
+assert double(5) == 10  # {SECRET}
+### END HIDDEN TESTS"""
+    why = f"""\
+=== BEGIN SOLUTION ===
+Because of the {SECRET}: ![sketch](attachment:{SECRET}.png)
+=== END SOLUTION ===
+=== BEGIN MARK SCHEME ===
+Two points for the {SECRET}.
+=== END MARK SCHEME ==="""
+    sketch = {f"{SECRET}.png": {"image/png": "AAAA"}}
+    figure = new_output("display_data", {"image/png": "AAAA", "text/plain": SECRET})
+    cells = [
+        new_markdown_cell("# Doubling, in één stap", id="title"),
+        graded(new_code_cell("import pca_exercises"), "setup"),
+        answer_cell("double", double),
+        tests_cell("double_test", double_test, 2),
+        new_code_cell("double(1)", id="demo", metadata={"tags": ["demo"]}, outputs=[figure]),
+        answer_cell("width", width),
+        tests_cell("width_test", "assert width == 3", 1),
+        graded(new_markdown_cell(why, attachments=sketch), "why", solution=True, points=4),
+    ]
+    cells[3].outputs = [new_output("stream", text=SECRET)]
+    kernelspec = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    return new_notebook(cells=cells, metadata={"kernelspec": kernelspec})
+
+
+def cell_named(notebook, name):
+    [cell] = [c for c in notebook.cells if c.metadata.get("nbgrader", {}).get("grade_id") == name]
+    return cell
+
+
+@contextmanager
+def editing(path):
+    notebook = nbformat.read(path, as_version=4)
+    yield notebook
+    path.write_text(nbformat.v4.writes(notebook), encoding="utf-8")
