@@ -1,0 +1,123 @@
+"""What judges are made of: read a value as numbers, and hold it against what it should be."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pca_exercises.checking.exercise import Case
+from pca_exercises.checking.plain import NUMERIC_KINDS, describe
+from pca_exercises.reference import Array
+
+
+class Fault(Exception):
+    """A property that a value fails. `what` is shown for hidden cases too, so it quotes no data."""
+
+    def __init__(self, what: str, got: Any = None, expected: Any = None, advice: str = "") -> None:
+        super().__init__(what)
+        self.what = what
+        self.got = got
+        self.expected = expected
+        self.advice = advice
+
+
+class ShapeFault(Fault):
+    """The numbers are right, but an axis is added, dropped or swapped."""
+
+
+def numbers(name: str, value: Any) -> Array:
+    """The value as finite float64 numbers. `name` starts a sentence: "`cov`", "The result"."""
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        raise Fault(f"{name} has rows of different lengths.") from None
+    if array.dtype.kind not in NUMERIC_KINDS:
+        if isinstance(value, list):
+            raise Fault(f"{name} must hold numbers only, with no text, None or `...` among them.")
+        raise Fault(f"{name} should hold numbers, but it is {describe(value)}.")
+    if array.dtype.kind == "c":
+        raise Fault(f"{name} has a complex type, and should be real.", array)
+    if array.dtype.kind == "f" and array.dtype.itemsize < 8:
+        raise Fault(f"{name} is {array.dtype}, and should be float64: use dtype=float.", array)
+    if not np.isfinite(array).all():
+        raise Fault(f"{name} holds NaN or infinity: look for a division by zero.", array)
+    return array.astype(float, copy=False)
+
+
+def unpack(value: Any, *names: str) -> list[Any]:
+    """The items of a returned tuple, one for each name."""
+    if not isinstance(value, list) or len(value) != len(names):
+        wanted = ", ".join(names)
+        raise Fault(f"The result should be the tuple ({wanted}), but it is {describe(value)}.")
+    return value
+
+
+def close(got: Any, expected: Any, tolerance: float = 1e-6, scale: ArrayLike | None = None) -> bool:
+    """Same shape, and no entry further off than tolerance × scale (the largest expected entry)."""
+    got, expected = np.asarray(got), np.asarray(expected)
+    if got.shape != expected.shape:
+        return False
+    if scale is None:
+        scale = np.abs(expected).max(initial=0)
+    return bool((np.abs(got - expected) <= tolerance * np.asarray(scale)).all())
+
+
+def expect_close(
+    name: str,
+    value: Any,
+    expected: ArrayLike,
+    tolerance: float,
+    *,
+    meaning: str,
+    scale: ArrayLike | None = None,
+) -> None:
+    """Raise a fault unless the value is as expected. `meaning` completes "... should be"."""
+    got, target = numbers(name, value), np.asarray(expected, dtype=float)
+    if close(got, target, tolerance, scale):
+        return
+    if _only_misshapen(got, target, tolerance, scale):
+        raise ShapeFault(shape_complaint(name, got, target.shape), got, target)
+    if got.shape != target.shape:
+        what = f"{shape_complaint(name, got, target.shape)} It should be {meaning}."
+        raise Fault(what, got, target)
+    raise Fault(f"{name} should be {meaning}.{_how_far_off(got, target)}", got, target)
+
+
+def shape_complaint(name: str, got: Array, shape: tuple[int, ...]) -> str:
+    if got.shape == shape:
+        return f"{name} has its rows and columns swapped."
+    has = f"has shape {got.shape}" if got.ndim else "is a single number"
+    wanted = f"shape {shape}" if shape else "a single number"
+    return f"{name} {has}, where {wanted} is needed."
+
+
+def matches(
+    model: Callable[..., Any], meaning: str, scale: Callable[..., ArrayLike] | None = None
+) -> Callable[[Any, Case], None]:
+    """The judge of a function with one right result. Give `scale` where that can be about 0."""
+
+    def judge(value: Any, case: Case) -> None:
+        size = scale(*case.args.values()) if scale else None
+        expected = model(*case.args.values())
+        expect_close("The result", value, expected, case.tolerance, meaning=meaning, scale=size)
+
+    return judge
+
+
+def _only_misshapen(got: Array, target: Array, tolerance: float, scale: ArrayLike | None) -> bool:
+    if got.size != target.size:
+        return False
+    arrangements = (got.reshape(target.shape), got.T.reshape(target.shape))
+    return any(close(each, target, tolerance, scale) for each in arrangements)
+
+
+def _how_far_off(got: Array, target: Array) -> str:
+    if close(got, target, 1e-3):
+        return " Yours is near, but further off than float64 explains: is something rounded?"
+    if close(got, -target):
+        return " Yours has the opposite sign."
+    factor = np.vdot(got, target) / np.vdot(target, target)
+    if np.count_nonzero(target) > 1 and factor > 0 and close(got, factor * target):
+        return f" All your numbers are too {'large' if factor > 1 else 'small'} by the same factor."
+    return ""

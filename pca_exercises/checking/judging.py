@@ -1,0 +1,184 @@
+"""Turns an attempt into a verdict. No learner's code runs here."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from pca_exercises.checking.comparing import Fault
+from pca_exercises.checking.diagnosing import (
+    MISSING_VALIDATION,
+    ChangedArgument,
+    Trial,
+    diagnose,
+)
+from pca_exercises.checking.exercise import BAD_INPUT, GENERAL, Case, Exercise
+from pca_exercises.checking.layout import beside, labelled
+from pca_exercises.checking.plain import describe
+from pca_exercises.checking.running import Attempt, Outcome, Raised
+from pca_exercises.checking.verdict import Verdict
+
+
+def judge(
+    exercise: Exercise, attempt: Attempt, *, part: str | None = None, seed: int = 0
+) -> Verdict:
+    verdict = Verdict(exercise.name, part, hidden=seed != 0)
+    if reason := _why_not_started(exercise, attempt):
+        return replace(verdict, started=False, diagnosis=reason)
+    cases = exercise.cases_to_run(part, seed)
+    if reason := _why_no_answer(exercise, attempt, cases):
+        return replace(verdict, diagnosis=reason)
+
+    outcomes = attempt.outcomes
+    if exercise.typed:
+        given = {name: value for name, value in attempt.given.items() if value is not ...}
+        cases = [replace(case, args={**case.args, **given}) for case in cases]
+        outcomes = [Outcome(attempt.value)] * len(cases)
+    with np.errstate(all="ignore"):
+        trials = [
+            Trial(case, outcome, _fault(exercise, case, outcome))
+            for case, outcome in zip(cases, outcomes, strict=True)
+        ]
+        failures = [trial for trial in trials if trial.fault and _counts(trial, part)]
+        if not failures:
+            return replace(verdict, passed=True, diagnosis=exercise.praise)
+        return _explain(verdict, exercise, failures, trials)
+
+
+def _why_not_started(exercise: Exercise, attempt: Attempt) -> str:
+    if attempt.value is ...:
+        return "Put your answer in place of the three dots."
+    for outcome in attempt.outcomes:
+        if outcome.raised and "NotImplementedError" in outcome.raised.kinds:
+            stub = outcome.raised.function
+            if all(each.raised for each in attempt.outcomes):
+                where = "" if stub in ("", exercise.name) else f" in {stub}"
+                return f"Put your code in place of `raise NotImplementedError()`{where}."
+    return ""
+
+
+def _why_no_answer(exercise: Exercise, attempt: Attempt, cases: list[Case]) -> str:
+    if exercise.typed:
+        return "Your answer is None: assign it a value." if attempt.value is None else ""
+    if len(attempt.outcomes) != len(cases):
+        return (
+            f"The answer must be a function, but it is {describe(attempt.value)}. Hand over the "
+            "function itself, without calling it, and do not reuse its name for a variable."
+        )
+    if attempt.delegated_to:
+        from_sklearn = attempt.delegated_to.startswith("sklearn")
+        helper = "scikit-learn's PCA" if from_sklearn else "the package's model answer"
+        return f"Your answer hands its task to {helper}. This one is for you to write, with NumPy."
+    return ""
+
+
+def _counts(trial: Trial, part: str | None) -> bool:
+    if part is None or trial.case.part == part:
+        return True
+    # Refusing bad input is worth nothing if good input gets no result either.
+    return part == BAD_INPUT and trial.outcome.value is None
+
+
+def _fault(exercise: Exercise, case: Case, outcome: Outcome) -> Fault | None:
+    if case.refusal:
+        return _refusal_fault(case, outcome.raised)
+    if outcome.raised:
+        return _crash_fault(case, outcome.raised)
+    if outcome.value is None:
+        return Fault(
+            "Your function returns None.",
+            advice="End it with `return`. Printing a result does not return it.",
+        )
+    try:
+        exercise.judge(outcome.value, case)
+    except Fault as fault:
+        return fault
+    if outcome.changed:
+        return ChangedArgument(f"`{outcome.changed[0]}` is different after the call.")
+    return None
+
+
+def _refusal_fault(case: Case, raised: Raised | None) -> Fault | None:
+    allowed = [kind.__name__ for kind in case.refusal]
+    wanted = " or ".join(allowed)
+    if raised is None:
+        return Fault(f"Your function returns a result, where it should raise {wanted}.")
+    if set(allowed) & set(raised.kinds):
+        return None
+    fault = Fault(f"Your function raises {raised.kinds[0]}, where it should raise {wanted}.")
+    if raised.kinds[0] == "AssertionError":
+        fault.advice = (
+            "You test the right thing, but `assert` is for catching your own bugs. "
+            'For a caller\'s bad input, write `if ...: raise ValueError("what is wrong")`.'
+        )
+    return fault
+
+
+def _crash_fault(case: Case, raised: Raised) -> Fault:
+    kind = raised.kinds[0]
+    if kind == "TypeError" and not raised.function:
+        return Fault(f"Your function must take the arguments ({', '.join(case.args)}).")
+    fault = Fault(f"Your function raises {kind} on valid input.")
+    if "NameError" in raised.kinds:
+        fault.advice = "Check the name's spelling, and run the cell that defines it."
+    elif kind in ("AttributeError", "TypeError") and list in map(type, case.args.values()):
+        fault.advice = "The input may be a plain list. np.asarray(x, dtype=float) makes an array."
+    return fault
+
+
+def _explain(
+    verdict: Verdict, exercise: Exercise, failures: list[Trial], trials: list[Trial]
+) -> Verdict:
+    first = failures[0]
+    if first.case.refusal:
+        mistake, shown = MISSING_VALIDATION, first
+    elif verdict.part != BAD_INPUT and (found := diagnose(exercise.mistakes, trials)):
+        mistake, fitting = found
+        shown = next((trial for trial in fitting if trial in failures), fitting[0])
+    else:
+        mistake, shown = None, first
+
+    assert shown.fault and first.fault
+    # A case's own advice is about what makes it special: of no use if general data fails too.
+    only_special = not any(trial.fault for trial in trials if trial.case.part == GENERAL)
+    special = shown.case.advice if only_special or shown.case.refusal else ""
+    evidence = _evidence(shown, exercise.typed, verdict.hidden, named=mistake is not None)
+    if shown is not first and first.outcome.raised and not verdict.hidden:
+        evidence += [f"On {first.case.label} it stops:", *_crash_lines(first.outcome.raised, False)]
+    advice = [shown.fault.advice or (mistake.advice if mistake else ""), special]
+    return replace(
+        verdict,
+        mistake=mistake.id if mistake else None,
+        diagnosis=mistake.diagnosis if mistake else shown.fault.what,
+        evidence=tuple(evidence),
+        advice=" ".join(filter(None, advice)),
+    )
+
+
+def _evidence(trial: Trial, typed: bool, hidden: bool, named: bool) -> list[str]:
+    case, outcome, fault = trial.case, trial.outcome, trial.fault
+    assert fault
+    if typed:
+        return []  # the expected value would be the whole answer
+    if hidden:
+        return _crash_lines(outcome.raised, hidden) if outcome.raised else []
+    lines = [f"On {case.label}:"]
+    for name, value in case.args.items():
+        lines += labelled(name, value)
+    if named:
+        lines += [fault.what]
+    if outcome.raised:
+        lines += _crash_lines(outcome.raised, hidden)
+    elif fault.got is not None:
+        lines += beside(fault.got, fault.expected)
+    if outcome.printed.strip():
+        lines += ["Your code printed:", *(f"    {x}" for x in outcome.printed.splitlines()[:12])]
+    return lines
+
+
+def _crash_lines(raised: Raised, hidden: bool) -> list[str]:
+    """A message can quote the input, so a hidden case shows the line alone."""
+    lines = [f"    in {raised.function}:  {raised.line}"] if raised.line else []
+    if not hidden:
+        message = f"{raised.kinds[0]}: {raised.message}".removesuffix(": ")
+        lines += [f"    {line}" for line in message.splitlines()[:6]]
+    return lines

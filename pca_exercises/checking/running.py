@@ -1,0 +1,143 @@
+"""Runs an answer on copies of the cases. Only here is a learner's code called."""
+
+import io
+import linecache
+import sys
+import traceback
+import warnings
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import dataclass, field
+from types import FrameType
+from typing import Any
+
+import numpy as np
+
+from pca_exercises.checking.exercise import GENERAL, Case, Exercise
+from pca_exercises.checking.plain import MAX_TEXT, identical, to_plain
+
+
+@dataclass(frozen=True)
+class Raised:
+    kinds: list[str]  # the exception's class, then those it derives from
+    message: str
+    function: str = ""  # the learner's innermost; empty if the call itself failed
+    line: str = ""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    value: Any = None
+    raised: Raised | None = None
+    changed: list[str] = field(default_factory=list)  # names of arguments
+    printed: str = ""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """All that the judge sees, as plain data: an outcome for each case, or else a value."""
+
+    outcomes: list[Outcome] = field(default_factory=list)
+    value: Any = None
+    given: dict[str, Any] = field(default_factory=dict)
+    delegated_to: str = ""
+
+
+class State(dict):
+    """A dict that also works by attribute, since learners write both."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self:
+            raise AttributeError(f"the state has no {name!r}, only {', '.join(self)}")
+        return self[name]
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self[name] = value
+
+
+class _CappedText(io.StringIO):
+    def write(self, text: str) -> int:
+        super().write(text[: max(MAX_TEXT - self.tell(), 0)])
+        return len(text)
+
+
+def run_answer(
+    exercise: Exercise,
+    answer: Any,
+    *,
+    part: str | None = None,
+    seed: int = 0,
+    given: Mapping[str, Any] | None = None,
+) -> Attempt:
+    cases = exercise.cases_to_run(part, seed)
+    if exercise.typed or not callable(answer):
+        earlier = {name: to_plain(value) for name, value in (given or {}).items()}
+        return Attempt(value=to_plain(answer, exercise.fields), given=earlier)
+
+    # Watching slows every call down, so it is kept to one case, after any imports are done.
+    watched = [case for case in cases if case.part == GENERAL][-1]
+    outcomes = []
+    delegates: list[str] = []
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        for case in cases:
+            with _watching(exercise.off_limits if case is watched else (), delegates):
+                outcomes.append(_run_case(answer, case, exercise.fields))
+    return Attempt(outcomes, delegated_to=delegates[0] if delegates else "")
+
+
+def _run_case(answer: Callable[..., Any], case: Case, fields: tuple[str, ...]) -> Outcome:
+    args = {name: _fresh_copy(value) for name, value in case.args.items()}
+    printed = _CappedText()
+    try:
+        with redirect_stdout(printed), redirect_stderr(printed):
+            value = to_plain(answer(*args.values()), fields)
+    except (Exception, SystemExit) as error:
+        return Outcome(raised=_as_raised(error), printed=printed.getvalue())
+    changed = [name for name in args if not identical(args[name], case.args[name])]
+    return Outcome(value, changed=changed, printed=printed.getvalue())
+
+
+def _fresh_copy(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return value.copy()
+    if isinstance(value, dict):
+        return State({key: _fresh_copy(item) for key, item in value.items()})
+    if isinstance(value, list | tuple):
+        return type(value)(map(_fresh_copy, value))
+    return value
+
+
+def _as_raised(error: BaseException) -> Raised:
+    kinds = [kind.__name__ for kind in type(error).__mro__]
+    message = str(error)[:MAX_TEXT]
+    frames = [
+        (frame, number)
+        for frame, number in traceback.walk_tb(error.__traceback__)
+        if not str(frame.f_globals.get("__name__")).startswith("pca_exercises.")
+    ]
+    if not frames:
+        return Raised(kinds, message)
+    # The learner's code shares its globals with the answer; a library's does not.
+    frame, number = [each for each in frames if each[0].f_globals is frames[0][0].f_globals][-1]
+    line = linecache.getline(frame.f_code.co_filename, number).strip()
+    return Raised(kinds, message, frame.f_code.co_name, line[:MAX_TEXT])
+
+
+@contextmanager
+def _watching(off_limits: tuple[str, ...], called: list[str]) -> Iterator[None]:
+    def note_call(frame: FrameType, event: str, _arg: Any) -> None:
+        if event == "call":
+            name = f"{frame.f_globals.get('__name__')}.{frame.f_code.co_name}"
+            if name in off_limits:
+                called.append(name)
+
+    # Python has room for one profiler, and cProfile's cannot be put back afterwards.
+    if not off_limits or sys.getprofile() is not None:
+        yield
+        return
+    sys.setprofile(note_call)
+    try:
+        yield
+    finally:
+        sys.setprofile(None)

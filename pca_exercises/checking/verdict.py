@@ -1,0 +1,46 @@
+"""What a check has to say."""
+
+import textwrap
+from dataclasses import dataclass
+
+from pca_exercises.checking.layout import INDENT, WIDTH
+
+
+@dataclass(frozen=True)
+class Verdict:
+    exercise: str
+    part: str | None = None
+    hidden: bool = False
+    passed: bool = False
+    started: bool = True
+    mistake: str | None = None
+    diagnosis: str = ""  # what is wrong; with a pass, why it is right
+    evidence: tuple[str, ...] = ()  # the input, and got beside expected
+    advice: str = ""
+
+    @property
+    def headline(self) -> str:
+        part = self.part and self.part.replace("_", " ")
+        scope = ", ".join(filter(None, [part, "hidden cases" if self.hidden else ""]))
+        subject = f"{self.exercise} ({scope})" if scope else self.exercise
+        if not self.started:
+            return f"{subject}: not started."
+        return f"{subject}: {'correct' if self.passed else 'not yet'}."
+
+    def text(self) -> str:
+        if not self.started:
+            return f"{self.headline} {self.diagnosis}"
+        if self.passed:
+            return fill(f"{self.headline} {self.diagnosis}".strip())
+        evidence = [line if line.startswith(INDENT) else fill(line) for line in self.evidence]
+        advice = f'{self.advice} For a hint, run hint("{self.exercise}").'.strip()
+        paragraphs = [
+            f"{self.headline}\n{fill(self.diagnosis)}",
+            "\n".join(evidence),
+            fill(f"Next: {advice}" if self.advice else advice),
+        ]
+        return "\n\n".join(filter(None, paragraphs))
+
+
+def fill(text: str) -> str:
+    return textwrap.fill(text, WIDTH, break_on_hyphens=False)

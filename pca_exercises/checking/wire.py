@@ -1,0 +1,72 @@
+"""An attempt as JSON, to carry it out of the learner's process. Nothing in it is trusted."""
+
+import json
+from base64 import b64decode, b64encode
+from typing import Any
+
+import numpy as np
+
+from pca_exercises.checking.plain import NUMERIC_KINDS, Opaque
+from pca_exercises.checking.running import Attempt, Outcome, Raised
+
+
+def to_json(attempt: Attempt) -> str:
+    outcomes = [
+        [_encode(each.value), each.raised and vars(each.raised), each.changed, each.printed]
+        for each in attempt.outcomes
+    ]
+    return json.dumps(
+        [outcomes, _encode(attempt.value), _encode(attempt.given), attempt.delegated_to]
+    )
+
+
+def from_json(text: str | bytes) -> Attempt:
+    """Raises ValueError unless the text describes an attempt."""
+    try:
+        outcomes, value, given, delegated_to = json.loads(text)
+        return Attempt(
+            [_outcome(*each) for each in outcomes],
+            _decode(value),
+            dict(_decode(given)),
+            str(delegated_to),
+        )
+    except (TypeError, LookupError, AttributeError, OverflowError, RecursionError) as error:
+        raise ValueError(f"not an attempt: {error}") from error
+
+
+def _outcome(value: Any, raised: Any, changed: Any, printed: Any) -> Outcome:
+    if raised is not None:
+        first, *others = map(str, raised["kinds"])
+        texts = (str(raised[name]) for name in ("message", "function", "line"))
+        raised = Raised([first, *others], *texts)
+    return Outcome(_decode(value), raised, [str(name) for name in changed], str(printed))
+
+
+def _encode(value: Any) -> Any:
+    match value:
+        case np.ndarray():
+            return {"array": [value.dtype.str, value.shape, b64encode(value.tobytes()).decode()]}
+        case dict():
+            return {"dict": {key: _encode(item) for key, item in value.items()}}
+        case list():
+            return [_encode(item) for item in value]
+        case Opaque(description):
+            return {"opaque": description}
+    return {"ellipsis": None} if value is ... else value
+
+
+def _decode(value: Any) -> Any:
+    match value:
+        case {"array": [str(dtype), shape, data]} if np.dtype(dtype).kind in NUMERIC_KINDS:
+            return np.frombuffer(b64decode(data), dtype).reshape(shape).copy()
+        case {"dict": items}:
+            return {key: _decode(item) for key, item in items.items()}
+        case {"opaque": str(description)}:
+            return Opaque(description)
+        case {"ellipsis": None}:
+            return ...
+        case dict():
+            raise ValueError("not plain data")
+        case list():
+            return [_decode(item) for item in value]
+    return value

@@ -1,0 +1,1 @@
+"""One `lessonNN_*` module per notebook, each with its `EXERCISES`, and what they share."""
