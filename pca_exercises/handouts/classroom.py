@@ -46,6 +46,9 @@ def open_class(path: Path) -> Classroom:
 
 def new_class(path: Path, assignments: dict[str, list[Path]] | None = None) -> Classroom:
     """Makes a class of the course's assignments (or those given), whole or not at all."""
+    if assignments is None:
+        course.require_notebooks()
+        assignments = course.assignments()
     classroom = Classroom(path)
     with writing_to(path), ExitStack() as undo:
         _refuse_to_overwrite(classroom)
@@ -55,7 +58,7 @@ def new_class(path: Path, assignments: dict[str, list[Path]] | None = None) -> C
                 undo.callback(_remove_if_empty, folder)
         with TemporaryDirectory(prefix=".new-class-", dir=classroom.root) as scratch:
             draft = Classroom(Path(scratch))
-            _fill(draft, assignments or course.assignments())
+            _fill(draft, assignments)
             _refuse_to_overwrite(classroom)
             with ExitStack() as move_back:
                 for part, place in zip(_parts(draft), _parts(classroom), strict=True):

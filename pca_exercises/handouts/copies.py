@@ -15,7 +15,7 @@ Step = type[stock.NbGraderPreprocessor]
 Processed = tuple[NotebookNode, dict]
 
 PLACEHOLDER = re.compile(r"\w[\w, ]*=\s*\.\.\.(\s*,\s*\.\.\.)*\s*(#.*)?")
-SOLUTION_MARKER = re.compile("(BEGIN|END) SOLUTION")
+REGION_MARKER = re.compile("(?P<edge>BEGIN|END) (?P<region>SOLUTION|HIDDEN TESTS|MARK SCHEME)")
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 
@@ -86,7 +86,7 @@ class ShowAnswers(stock.NbGraderPreprocessor):
             kept = [
                 line
                 for line in lines
-                if not (SOLUTION_MARKER.search(line) or PLACEHOLDER.fullmatch(line))
+                if not (REGION_MARKER.search(line) or PLACEHOLDER.fullmatch(line))
             ]
             cell.source = "\n".join(kept).strip("\n")
         return cell, resources
@@ -140,6 +140,12 @@ def gradebook_copy(source: NotebookNode) -> NotebookNode:
 def learner_copy(source: NotebookNode) -> NotebookNode:
     """Stubs for answers; no outputs, hidden tests or mark schemes."""
     return _apply(TO_GRADEBOOK + GRADEBOOK_TO_LEARNER, source)
+
+
+def learner_source(cell: NotebookNode) -> str:
+    """The text of one source cell as the learner gets it."""
+    alone = NotebookNode(cells=[cell], metadata=NotebookNode())
+    return _apply([ClearAnswers, stock.ClearHiddenTests, ClearMarkSchemes], alone).cells[0].source
 
 
 def worked_copy(source: NotebookNode) -> NotebookNode:

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from pca_exercises.errors import CourseError
+
 PACKAGE = Path(__file__).resolve().parents[1]
 NOTEBOOK_NUMBERS = {"pca1": range(0, 4), "pca2": range(4, 7), "pca3": range(7, 11)}
 
@@ -13,7 +15,11 @@ def source_folder() -> Path:
 
 
 def source_notebooks() -> list[Path]:
-    """Every notebook of the course, in reading order."""
+    """Every notebook of the course, in reading order.
+
+    There are none where the package was installed from a class's handout. Such a learner has
+    only the handout's own notebooks, which the instructor may have edited or added to.
+    """
     return sorted(source_folder().glob("[0-9][0-9]_*.ipynb"))
 
 
@@ -25,3 +31,12 @@ def assignments() -> dict[str, list[Path]]:
         for name, numbers in NOTEBOOK_NUMBERS.items()
     }
     return {name: paths for name, paths in grouped.items() if paths}
+
+
+def require_notebooks() -> None:
+    if not source_notebooks():
+        raise CourseError(
+            "This installation has the checks but not the notebooks, as when it comes from a "
+            "class's handout. Run `pca-course start .` in the handout's folder, "
+            "or install the whole course."
+        )

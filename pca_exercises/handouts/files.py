@@ -1,10 +1,13 @@
 """Writing files so that a crash leaves the old content or the new, never half of either."""
 
 import os
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
 from uuid import uuid4
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from pca_exercises.errors import CourseError
 
@@ -53,3 +56,14 @@ def create_file(path: Path, content: bytes) -> bool:
                 return False
             draft.rename(path)  # memory sticks and cloud drives have no hard links
     return True
+
+
+def zip_bytes(files: dict[str, bytes]) -> bytes:
+    """A zip without dates, so that the same files always give the same bytes."""
+    buffer = BytesIO()
+    with ZipFile(buffer, "w") as archive:
+        for name, content in files.items():
+            member = ZipInfo(name)
+            member.external_attr = (stat.S_IFREG | 0o644) << 16
+            archive.writestr(member, content, ZIP_DEFLATED)
+    return buffer.getvalue()

@@ -1,0 +1,46 @@
+"""Write your copies of the notebooks and open JupyterLab. Your work is never overwritten."""
+
+import argparse
+import sys
+from pathlib import Path
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "folder",
+        metavar="DIR",
+        type=Path,
+        nargs="?",
+        default=Path("pca-course"),
+        help="where your notebooks are kept (default: pca-course)",
+    )
+    parser.add_argument(
+        "--no-lab", action="store_true", help="only write the notebooks, for another editor"
+    )
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from pca_exercises.handouts import lab, workspace
+
+    folder = arguments.folder.expanduser().absolute()
+    if workspace.is_handout(folder):
+        print(f"{folder} is a handout from your class. Nothing was added to it.")
+    elif written := workspace.add_missing_notebooks(folder):
+        for place, kind in (
+            (folder, "notebook"),
+            (folder / workspace.SOLUTIONS, "worked solution"),
+        ):
+            if count := sum(path.parent == place for path in written):
+                print(f"Wrote {count} {kind}{'s' * (count > 1)} to {place}")
+    else:
+        print(f"Your notebooks are in {folder}, as you left them.")
+    notebook = workspace.last_edited(folder)
+    if arguments.no_lab:
+        print(f"Open {notebook.name} in your editor, with this Python as its kernel:")
+        print(f"  {sys.executable}")
+    else:
+        print(
+            f"Opening {notebook.name}. Keep this window open; Ctrl+C twice stops JupyterLab.",
+            flush=True,
+        )
+        lab.open_lab(notebook)

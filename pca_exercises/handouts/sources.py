@@ -1,0 +1,81 @@
+"""Reading a class's source notebooks, which the instructor may have edited in any way."""
+
+import json
+from pathlib import Path
+from typing import Any
+from uuid import NAMESPACE_OID, uuid5
+
+import nbformat
+from nbformat import NotebookNode
+from nbformat.validator import iter_validate
+
+from pca_exercises.errors import CourseError
+from pca_exercises.handouts.layout import Classroom
+from pca_exercises.handouts.validation import problems_in
+
+Sources = dict[str, dict[str, NotebookNode]]  # by assignment, then by file name without .ipynb
+MOST_PROBLEMS_SHOWN = 20
+RESERVED_IN_NAMES = set("+*?[]")  # nbgrader takes them for separators and wildcards
+
+
+def read_sources(classroom: Classroom) -> Sources:
+    """Every source notebook, or an error that lists what is wrong with them."""
+    sources: Sources = {}
+    problems = []
+    for assignment, paths in classroom.assignments().items():
+        for path in paths:
+            place = path.relative_to(classroom.root).as_posix()
+            try:
+                notebook = read_source(path)
+            except CourseError as error:
+                problems.append(f"{place}: {error}")
+            else:
+                problems += [f"{place}, {problem}" for problem in problems_in(notebook)]
+                sources.setdefault(assignment, {})[path.stem] = notebook
+    if problems:
+        raise CourseError(_refusal(problems))
+    if not sources:
+        raise CourseError(f"Nothing was changed: no folder in {classroom.source} has a notebook.")
+    return sources
+
+
+def _refusal(problems: list[str]) -> str:
+    if len(problems) == 1:
+        return f"{problems[0]} Nothing was changed."
+    lines = [f"Nothing was changed, because of {len(problems)} problems:"]
+    lines += problems[:MOST_PROBLEMS_SHOWN]
+    if len(problems) > MOST_PROBLEMS_SHOWN:
+        lines.append(f"and {len(problems) - MOST_PROBLEMS_SHOWN} more.")
+    return "\n  ".join(lines)
+
+
+def read_source(path: Path) -> NotebookNode:
+    if reserved := RESERVED_IN_NAMES.intersection(path.parent.name + path.name):
+        raise CourseError(f"nbgrader cannot use a name with {min(reserved)!r} in it. Rename it.")
+    try:
+        content = json.loads(path.read_bytes())
+    except ValueError as error:
+        raise CourseError(f"it is not valid JSON ({error}).") from error
+    cells = content.get("cells") if isinstance(content, dict) else None
+    if not isinstance(cells, list) or content.get("nbformat") != 4:
+        raise CourseError("it is not a notebook in Jupyter's format 4.")
+    content["nbformat_minor"] = 5
+    _give_ids(cells)
+    for fault in iter_validate(content):
+        place = list(fault.absolute_path)
+        where = f"cell {place[1] + 1}" if place[:1] == ["cells"] and place[1:] else "the notebook"
+        raise CourseError(f"{where} does not follow Jupyter's format ({fault.message[-120:]}).")
+    notebook = nbformat.v4.to_notebook(content)
+    if notebook.metadata.get("kernelspec", {}).get("language", "python") != "python":
+        raise CourseError("its kernel is not Python. Choose a Python kernel and save it.")
+    return notebook
+
+
+def _give_ids(cells: list[Any]) -> None:
+    """Older editors drop or repeat Jupyter's cell ids. The new ones are the same on every run."""
+    seen: list[str] = []
+    for index, cell in enumerate(cells):
+        if isinstance(cell, dict):
+            if "id" not in cell or cell["id"] in seen:
+                cell["id"] = uuid5(NAMESPACE_OID, json.dumps([index, cell.get("source")])).hex
+            seen.append(cell["id"])
