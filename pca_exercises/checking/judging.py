@@ -1,5 +1,6 @@
 """Turns an attempt into a verdict. No learner's code runs here."""
 
+import warnings
 from dataclasses import replace
 
 import numpy as np
@@ -33,7 +34,8 @@ def judge(
         given = {name: value for name, value in attempt.given.items() if value is not ...}
         cases = [replace(case, args={**case.args, **given}) for case in cases]
         outcomes = [Outcome(attempt.value)] * len(cases)
-    with np.errstate(all="ignore"):
+    # Wrong values overflow and divide by zero, and a warning would cost points in nbgrader.
+    with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
         trials = [
             Trial(case, outcome, _fault(exercise, case, outcome))
             for case, outcome in zip(cases, outcomes, strict=True)

@@ -78,8 +78,7 @@ def run_answer(
     watched = [case for case in cases if case.part == GENERAL][-1]
     outcomes = []
     delegates: list[str] = []
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
+    with warnings.catch_warnings(action="ignore"):
         for case in cases:
             with _watching(exercise.off_limits if case is watched else (), delegates):
                 outcomes.append(_run_case(answer, case, exercise.fields))

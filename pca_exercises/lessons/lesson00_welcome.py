@@ -1,0 +1,171 @@
+"""00: the NumPy that the course needs."""
+
+from typing import Any
+
+import numpy as np
+
+from pca_exercises.checking.choice import choice
+from pca_exercises.checking.comparing import Fault, close, matches, numbers
+from pca_exercises.checking.exercise import EXAMPLE, Case, Exercise, Mistake, Rng
+from pca_exercises.lessons.cases import general_tables, table, with_args
+from pca_exercises.lessons.moments import WRONG_MOMENTS
+from pca_exercises.reference import Array
+
+THREE_PLANTS = Case(
+    "the three plants", {"rows": np.array([[30.0, 20.0], [34.0, 26.0], [38.0, 23.0]])}, EXAMPLE
+)
+
+
+def _column_means(rows: Array) -> Array:
+    return rows.mean(axis=0)
+
+
+COLUMN_MEANS = Exercise(
+    "column_means",
+    "Averaging along an axis",
+    matches(_column_means, "the mean of each column, shape (d,)"),
+    cases=lambda rng: [THREE_PLANTS, *general_tables(rng)],
+    hints=(
+        "A table of shape (n, d) has d columns, so d numbers should be left.",
+        "`axis` names the axis that disappears. Which of the two has length n?",
+        "One line is enough:\nreturn rows.mean(axis=...)",
+    ),
+    mistakes=(
+        Mistake("wrong_axis", *WRONG_MOMENTS["wrong_axis"][:2], (lambda x: x.mean(axis=1),)),
+        Mistake("global_mean", *WRONG_MOMENTS["global_mean"][:2], (np.mean,)),
+        Mistake(
+            "sum_not_mean",
+            "These are the totals of the columns, n times their means.",
+            "Divide by the number of rows, or use `mean` in place of `sum`.",
+            (lambda x: x.sum(axis=0),),
+        ),
+    ),
+)
+
+
+def _ranking_cases(rng: Rng) -> list[Case]:
+    # No order here is its own inverse, or ranks would pass for positions.
+    shuffles = [[2, 0, 3, 1], [1, 4, 2, 0, 3], [5, 2, 6, 0, 3, 1, 4]]
+    drawn = [(np.cumsum(rng.uniform(0.5, 3, len(order))) - 4).round(1)[order] for order in shuffles]
+    return [
+        Case("three values", {"values": np.array([5.0, 2.0, 9.0])}, EXAMPLE),
+        *(Case(f"{len(values)} values", {"values": values}) for values in drawn),
+    ]
+
+
+def _judge_order(value: Any, case: Case) -> None:
+    got, expected = numbers("The result", value), np.argsort(-case.args["values"])
+    if not close(got, expected, 0):
+        what = "The result should list the positions of all values, that of the largest first."
+        raise Fault(what, got, expected)
+    if np.asarray(value).dtype.kind == "f":
+        raise Fault("The positions are right, but they must be integers to serve as indices.")
+
+
+LARGEST_FIRST = Exercise(
+    "largest_first",
+    "Sorting by position with argsort",
+    _judge_order,
+    cases=_ranking_cases,
+    hints=(
+        "You need the positions of the values, not the values themselves.",
+        "np.argsort gives positions, that of the smallest value first. What reverses an array?",
+        "Sort, then reverse:\norder = np.argsort(...)\nreturn order[...]",
+    ),
+    mistakes=(
+        Mistake(
+            "ascending_order",
+            "Your positions run from the smallest value to the largest.",
+            "np.argsort ascends. Reverse its result with `[::-1]`.",
+            (np.argsort,),
+        ),
+        Mistake(
+            "values_not_positions",
+            "These are the sorted values, and their positions are asked for.",
+            "np.sort gives the values; np.argsort tells where they stand.",
+            (lambda values: np.sort(values)[::-1], np.sort),
+        ),
+        Mistake(
+            "reversed_before_sorting",
+            "You reverse the values before sorting, so the positions count from the wrong end.",
+            "Reverse the result of np.argsort, not its argument.",
+            (lambda values: np.argsort(values[::-1]),),
+        ),
+    ),
+)
+
+
+def _mix_columns(rows: Array, weights: Array) -> Array:
+    return rows @ weights
+
+
+def _mixing_cases(rng: Rng) -> list[Case]:
+    return [
+        *with_args([THREE_PLANTS], lambda _: {"weights": np.array([1.0, -1.0])}),
+        *with_args(
+            general_tables(rng), lambda rows: {"weights": rng.uniform(0.2, 2, len(rows.T)).round(2)}
+        ),
+    ]
+
+
+MIX_COLUMNS = Exercise(
+    "mix_columns",
+    "Weighted sums with @",
+    matches(_mix_columns, "one weighted sum for each row, shape (n,)"),
+    cases=_mixing_cases,
+    hints=(
+        "For one row: multiply each entry by its weight, and add up the products.",
+        "`@` multiplies and adds in one go. The sizes that meet in the middle must agree.",
+        "Put the two in the order that fits:\n(n, d) @ (d,) gives (n,)",
+    ),
+    mistakes=(
+        Mistake(
+            "products_not_summed",
+            "Each entry is multiplied by its weight, but the products are never added up.",
+            "`*` works entry by entry. `@` also adds up each row.",
+            (lambda rows, weights: rows * weights,),
+        ),
+        Mistake(
+            "wrong_axis",
+            "You add up down the columns, and each sum should run along one row.",
+            "The table goes on the left of `@`. If you use `sum`, it needs axis=1.",
+            (lambda rows, w: (rows * w).sum(axis=0), lambda rows, w: w @ rows),
+        ),
+        Mistake(
+            "summed_over_everything",
+            "You add up the whole table, and each row needs a sum of its own.",
+            "Use `@`, or give `sum` the argument axis=1.",
+            (lambda rows, weights: (rows * weights).sum(),),
+        ),
+        Mistake(
+            "average_not_sum",
+            "You average the products, and their sum is asked for.",
+            "Divide by nothing: the weights alone set the size of the result.",
+            (lambda x, w: table(x) @ w / len(w), lambda x, w: table(x) @ w / w.sum()),
+        ),
+    ),
+)
+
+REDUNDANT_COLUMNS = choice(
+    "redundant_columns",
+    "Why the columns that vary most can be a poor pair",
+    right="b",
+    because="Two columns that rise together tell nearly one thing. A good second number says "
+    "what the first does not.",
+    wrong={
+        "a": "A tidy line is no sign of a good picture. It means that one number would have "
+        "placed each plant almost as well, so the second axis is nearly wasted.",
+        "c": "Two columns that agree say nothing about the other eighteen. Plants of one height "
+        "may still differ widely in their leaves or roots.",
+        "d": "Rising together does not show that one measurement causes the other. Both may "
+        "follow from something else, such as the plant's overall size.",
+    },
+    hints=(
+        "Cover the vertical axis with your hand. Could you still guess each plant's value on it?",
+        "If one number lets you guess the other, how much news does the other bring?",
+        "Two options claim things that a plot of two columns cannot show. Of the other two, pick "
+        "the one that fits your guess.",
+    ),
+)
+
+EXERCISES = (COLUMN_MEANS, LARGEST_FIRST, REDUNDANT_COLUMNS, MIX_COLUMNS)

@@ -1,0 +1,181 @@
+"""07: standardising, and learning from the training rows only."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from pca_exercises.checking.comparing import close, expect_close, matches, unpack
+from pca_exercises.checking.exercise import EDGE_CASES, Case, Exercise, Mistake, Rng, own_work
+from pca_exercises.lessons.cases import (
+    FOUR_POINTS,
+    edge_case,
+    edge_tables,
+    random_table,
+    table,
+    valid_tables,
+    with_args,
+)
+from pca_exercises.lessons.moments import Moments, judge_mean, moment_mistake
+from pca_exercises.reference import Array, fit_scaler, standardize
+
+Scaler = tuple[Array, Array]
+
+
+def _scaler_cases(rng: Rng) -> list[Case]:
+    mixed_units = random_table(rng, 5, 3) * [1e-6, 1, 1e6]
+    advice = "Judge each column by itself: one that is small beside another is not constant."
+    return [*valid_tables(rng), edge_case("columns in very different units", mixed_units, advice)]
+
+
+def _judge_scaler(value: Any, case: Case) -> None:
+    mean, scale = unpack(value, "mean", "scale")
+    judge_mean(mean, case)
+    expected = fit_scaler(case.args["rows"])[1]
+    meaning = "each column's sample standard deviation, or 1 if the column is constant"
+    expect_close("`scale`", scale, expected, case.tolerance, meaning=meaning, scale=expected)
+
+
+def _scaler_from(moments: Moments) -> Callable[[Any], Scaler]:
+    def fit(rows: Any) -> Scaler:
+        mean, matrix = moments(table(rows))
+        return mean, np.sqrt(np.diag(matrix))
+
+    return fit
+
+
+def _has_scale_of(value: Any, matrix: Array) -> bool:
+    return close(value[1], np.sqrt(np.diag(matrix)))
+
+
+def _is_unguarded(value: Any, case: Case) -> bool:
+    rows = table(case.args["rows"])
+    excess = np.asarray(value[1]) - rows.std(axis=0, ddof=1)
+    if (np.ptp(rows, axis=0) == 0).any():
+        return bool((np.abs(excess) < 1e-3).all())
+    # A tiny number added to every scale is the usual stand-in for a guard.
+    return bool(
+        1e-13 < excess.min() < 1e-3 and close(excess, np.full(len(excess), excess[0]), 0.01)
+    )
+
+
+def _column_statistics(scale: Callable[[Array], Array]) -> Callable[[Any], Scaler]:
+    return lambda rows: (table(rows).mean(axis=0), scale(table(rows)))
+
+
+FIT_SCALER = Exercise(
+    "fit_scaler",
+    "Learning each column's mean and scale",
+    _judge_scaler,
+    cases=_scaler_cases,
+    off_limits=own_work(fit_scaler),
+    hints=(
+        "You need two arrays of shape (d,): where each column lies, and how far it spreads.",
+        "np.std divides by n unless you give it ddof=1. A column is constant if its largest and "
+        "smallest value are equal; its computed standard deviation need not be exactly 0.",
+        "In outline:\ntable = the rows as a float array\n"
+        "constant = for each column, whether its max equals its min\n"
+        "scale = np.where(constant, 1.0, the sample standard deviations)\n"
+        "return the column means, scale",
+    ),
+    mistakes=(
+        *(
+            moment_mistake(id, _scaler_from, _has_scale_of)
+            for id in ("divides_by_n", "wrong_axis", "global_mean")
+        ),
+        Mistake(
+            "variance_not_std",
+            "Your scale is the variance, and it should be its square root.",
+            "The standard deviation has the column's own unit, so dividing by it leaves none.",
+            (
+                _column_statistics(lambda x: x.var(axis=0, ddof=1)),
+                _column_statistics(lambda x: x.var(axis=0)),
+            ),
+        ),
+        Mistake(
+            "constant_column_unguarded",
+            "A constant column gets a scale of zero or nearly zero, and it should get 1.",
+            "Rounding gives three 0.1s a standard deviation of 2e-17, so `== 0` misses them, and "
+            "adding a tiny number is no cure. Test whether the column's max equals its min.",
+            (
+                _column_statistics(lambda x: x.std(axis=0, ddof=1)),
+                _column_statistics(lambda x: x.std(axis=0, ddof=1) + 1e-6),
+            ),
+            _is_unguarded,
+            sporadic=True,
+        ),
+    ),
+)
+
+
+def _standardize_cases(rng: Rng) -> list[Case]:
+    def new_rows(n: int, d: int) -> Case:
+        args = {"rows": random_table(rng, n, d), "scaler": fit_scaler(random_table(rng, 12, d))}
+        return Case(f"{n} rows that the scaler was not fitted on", args)
+
+    def own_scaler(rows: Any) -> dict[str, Any]:
+        return {"scaler": fit_scaler(rows)}
+
+    return [
+        *with_args([FOUR_POINTS], own_scaler),
+        *(new_rows(n, d) for n, d in [(4, 3), (4, 3), (3, 3), (9, 5)]),
+        replace(new_rows(1, 3), label="a single new row", part=EDGE_CASES),
+        *with_args(edge_tables(rng), own_scaler),
+    ]
+
+
+def _with_own_statistics(own_mean: bool, ddof: int | None) -> Callable[[Any, Scaler], Array]:
+    def answer(rows: Any, scaler: Scaler) -> Array:
+        mean = table(rows).mean(axis=0) if own_mean else scaler[0]
+        scale = (
+            scaler[1] if ddof is None else table(rows).std(axis=0, ddof=min(ddof, len(rows) - 1))
+        )
+        return standardize(rows, (mean, scale))
+
+    return answer
+
+
+STANDARDIZE = Exercise(
+    "standardize",
+    "Standardising with stored values",
+    matches(standardize, "the rows minus the stored mean, divided by the stored scale"),
+    cases=_standardize_cases,
+    off_limits=own_work(standardize),
+    hints=(
+        "Compute no statistics here. The scaler holds all that you need.",
+        "Unpack the scaler into its mean and scale. Shift first, then divide.",
+        "In outline:\nmean, scale = scaler\nreturn (the rows as a float array, shifted) / ...",
+    ),
+    mistakes=(
+        Mistake(
+            "not_centred",
+            "You divide by the scale, but the mean is never subtracted.",
+            "Subtract the stored mean first, and divide the difference.",
+            (lambda rows, scaler: table(rows) / scaler[1],),
+        ),
+        Mistake(
+            "recentres_new_data",
+            "You use the mean or the spread of the rows that are passed in, not the stored ones.",
+            "New rows must be measured with the training rows' ruler. Take both from `scaler`.",
+            tuple(
+                _with_own_statistics(*own)
+                for own in [(True, None), (True, 0), (True, 1), (False, 0), (False, 1)]
+            ),
+        ),
+        Mistake(
+            "shift_without_brackets",
+            "Only the mean is divided by the scale, and the rows are not.",
+            "Division binds more tightly than subtraction: put brackets round the difference.",
+            (lambda rows, scaler: table(rows) - scaler[0] / scaler[1],),
+        ),
+        Mistake(
+            "not_scaled",
+            "You subtract the mean, but never divide by the scale.",
+            "Divide the centred rows by the stored scale.",
+            (lambda rows, scaler: table(rows) - scaler[0],),
+        ),
+    ),
+)
+
+EXERCISES = (FIT_SCALER, STANDARDIZE)

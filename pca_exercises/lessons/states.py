@@ -1,0 +1,151 @@
+"""Judges a fitted state by its properties, so any sign passes, and any basis within a tie."""
+
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from pca_exercises.checking.comparing import (
+    Fault,
+    ShapeFault,
+    close,
+    expect_close,
+    numbers,
+    shape_complaint,
+)
+from pca_exercises.checking.exercise import EDGE_CASES, Case, Rng
+from pca_exercises.checking.plain import describe
+from pca_exercises.lessons.cases import (
+    FOUR_POINTS,
+    edge_case,
+    edge_tables,
+    general_tables,
+    random_table,
+    table_with_spreads,
+    with_args,
+)
+from pca_exercises.lessons.moments import judge_mean
+from pca_exercises.reference import Array, covariance_matrix
+
+STATE_KEYS = ("mean", "components", "eigenvalues")
+
+TIES = (
+    "When eigenvalues tie, any perpendicular unit vectors in their space are right. "
+    "np.linalg.eigh gives such vectors; np.linalg.eig does not promise perpendicular ones."
+)
+
+
+def fitting_cases(rng: Rng) -> list[Case]:
+    """Valid rows, each with a k of at most min(n, d)."""
+    cross = np.vstack([np.diag([2.0, 2.0, 1.0]), -np.diag([2.0, 2.0, 1.0])]) + 5
+    tables = [
+        *general_tables(rng),
+        *edge_tables(rng),
+        edge_case("two equal eigenvalues", cross, TIES),
+        edge_case("three equal eigenvalues", table_with_spreads(rng, 8, [2, 2, 2, 1]) + 5, TIES),
+        edge_case("nearly equal eigenvalues", table_with_spreads(rng, 6, [2 + 1e-9, 2, 1]), TIES),
+    ]
+    numpy_k = "k may be one of NumPy's integers: isinstance(k, (int, np.integer)) accepts both."
+    return [
+        *with_args([FOUR_POINTS], lambda _: {"k": 1}),
+        *with_args(tables, lambda rows: {"k": min(2, len(rows[0]))}),
+        Case("12 rows of 5 features", {"rows": _unsorted_by_eig(rng), "k": 4}),
+        case_with_k(
+            "k = 1", random_table(rng, 5, 3), 1, "Slice with `:k`; an index drops an axis."
+        ),
+        case_with_k("k = d", random_table(rng, 5, 3), 3, "k may be as large as d."),
+        case_with_k("a k of type np.int64", random_table(rng, 5, 3), np.int64(2), numpy_k),
+        case_with_k("all of a tie", table_with_spreads(rng, 9, [3, 1, 1, 1, 1]) + 5, 5, TIES),
+    ]
+
+
+def case_with_k(label: str, rows: Array, k: Any, advice: str) -> Case:
+    return replace(Case(label, {"rows": rows, "k": k}, EDGE_CASES), advice=advice)
+
+
+def _unsorted_by_eig(rng: Rng) -> Array:
+    """np.linalg.eig often happens to sort, which would hide an answer that does not."""
+    while True:
+        rows = random_table(rng, 12, 5)
+        order = np.argsort(-np.linalg.eigvals(covariance_matrix(rows)[1]).real)
+        if (order[:4] != np.arange(4)).any() and (order[:4] != 4 - np.arange(4)).any():
+            return rows
+
+
+@lru_cache(maxsize=4096)
+def truth(case: Case) -> tuple[Array, Array]:
+    """The covariance matrix of the case's rows, and its eigenvalues, largest first."""
+    cov = covariance_matrix(case.args["rows"])[1]
+    return cov, np.linalg.eigvalsh(cov)[::-1]
+
+
+def judge_state(value: Any, case: Case) -> None:
+    keys = ", ".join(f'"{key}"' for key in STATE_KEYS)
+    if not isinstance(value, dict):
+        raise Fault(
+            f"The state should be a dict with the keys {keys}, but it is {describe(value)}."
+        )
+    for key in STATE_KEYS:
+        if key not in value:
+            raise Fault(f'The state has no "{key}". Its keys should be {keys}.')
+    judge_mean(value["mean"], case)
+    _judge_eigenvalues(value["eigenvalues"], case)
+    _judge_components(value["components"], case)
+
+
+def _judge_eigenvalues(value: Any, case: Case) -> None:
+    got, expected = numbers("`eigenvalues`", value), truth(case)[1]
+    if close(got, expected, case.tolerance):
+        return
+    if close(got, np.diag(expected), case.tolerance):
+        raise ShapeFault(shape_complaint("`eigenvalues`", got, expected.shape), got, expected)
+    if got.ndim == 1 and close(np.sort(got)[::-1], expected, case.tolerance):
+        raise Fault("`eigenvalues` should run from the largest to the smallest.", got, expected)
+    meaning = "all d eigenvalues of the covariance matrix, the largest first"
+    expect_close("`eigenvalues`", got, expected, case.tolerance, meaning=meaning)
+
+
+def _judge_components(value: Any, case: Case) -> None:
+    got = numbers("`components`", value)
+    shape = (len(truth(case)[0]), int(case.args["k"]))
+    if got.shape != shape:
+        what = shape_complaint("`components`", got, shape)
+        if got.size == shape[0] * shape[1] and not components_fault(got.reshape(shape), case):
+            raise ShapeFault(what, got)
+        raise Fault(f"{what} It holds one column for each of the k components.", got)
+    if fault := components_fault(got, case):
+        raise fault
+
+
+def components_fault(columns: Array, case: Case) -> Fault | None:
+    """Why these columns are not the first components, if they are not."""
+    cov, eigenvalues = truth(case)
+    count = columns.shape[1]
+    tolerance = 10 * case.tolerance
+    products = columns.T @ columns
+    if not close(products, np.eye(count), tolerance):
+        lengths = np.sqrt(np.diag(products))
+        if not close(lengths, np.ones(count), tolerance / 2):
+            return Fault(
+                "Each column of `components` should have length 1.", lengths, np.ones(count)
+            )
+        what = "The components should be perpendicular: their dot products V.T @ V should be I."
+        return Fault(what, products, np.eye(count))
+    stretched, scaled = cov @ columns, columns * eigenvalues[:count]
+    if close(stretched, scaled, tolerance, eigenvalues[0]):
+        return None
+    if are_eigenvectors(columns, cov):
+        what = "The variance along each component should be the eigenvalue in the same place."
+        return Fault(what, (columns * stretched).sum(axis=0), eigenvalues[:count])
+    what = "Each column v of `components` should be an eigenvector: C @ v should equal λ v."
+    return Fault(what, stretched, scaled)
+
+
+def are_eigenvectors(columns: Array, matrix: Array) -> bool:
+    """Whether each column, whatever its length, is an eigenvector for some eigenvalue."""
+    if columns.shape[0] != len(matrix):
+        return False
+    unit = columns / np.linalg.norm(columns, axis=0)
+    stretched = matrix @ unit
+    return close(stretched, unit * (unit * stretched).sum(axis=0), scale=np.abs(matrix).max())
