@@ -8,6 +8,14 @@ from urllib.parse import quote
 
 from pca_exercises.errors import CourseError
 
+OPTIONS = [
+    "--allow-root",  # the only user in many containers
+    # The course needs no network, and a beginner needs no offers of updates.
+    "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    "--LabApp.extension_manager=readonly",
+    "--LabApp.news_url=None",
+]
+
 
 def open_lab(notebook: Path) -> None:
     """Serves the notebook's folder until the learner stops the server."""
@@ -26,7 +34,7 @@ def open_lab(notebook: Path) -> None:
         url = f"/lab/tree/{quote(notebook.name)}"
         os.chdir(notebook.parent)
         LabApp.launch_instance(
-            [f"--ServerApp.root_dir={Path.cwd()}", f"--LabApp.default_url={url}", "--allow-root"]
+            [f"--ServerApp.root_dir={Path.cwd()}", f"--LabApp.default_url={url}", *OPTIONS]
         )
 
 

@@ -1,10 +1,12 @@
 """What can be wrong with a cell of a source notebook, in words that say how to put it right."""
 
 import ast
+import inspect
 import math
 import re
 import warnings
 from collections.abc import Iterator
+from typing import Any
 
 from IPython.core.inputtransformer2 import TransformerManager
 from jsonschema import Draft4Validator
@@ -12,6 +14,8 @@ from nbformat import NotebookNode
 from nbgrader.nbgraderformat import MetadataValidator
 from nbgrader.utils import is_grade, is_locked, is_solution, is_task
 
+from pca_exercises.catalog import check, find_exercise
+from pca_exercises.checking.exercise import UnknownName
 from pca_exercises.errors import CourseError
 from pca_exercises.handouts.copies import REGION_MARKER, learner_source
 
@@ -25,6 +29,7 @@ NEARLY_A_MARKER = re.compile(
 def problems_in(notebook: NotebookNode) -> Iterator[str]:
     """The first problem of each cell that has one."""
     first_use: dict[str, int] = {}
+    has_own_check = any("def check(" in cell.source for cell in notebook.cells)
     for number, cell in enumerate(notebook.cells, start=1):
         try:
             _check_metadata(cell)
@@ -32,7 +37,9 @@ def problems_in(notebook: NotebookNode) -> Iterator[str]:
                 raise CourseError(f"cell {first_use[name]} has the same id. Give each its own.")
             _check_regions(cell)
             if cell.cell_type == "code":
-                _check_code(cell)
+                code = _parse_both_versions(cell)
+                if is_grade(cell) and not has_own_check:
+                    _check_calls(code)
         except CourseError as problem:
             label = f" ({name})" if (name := _grade_id(cell)) else ""
             yield f"cell {number}{label}: {problem}"
@@ -104,10 +111,11 @@ def _check_region_belongs(region: str, cell: NotebookNode) -> None:
         raise CourseError("it has hidden tests, but is not marked as a test cell.")
 
 
-def _check_code(cell: NotebookNode) -> None:
-    _parse(cell.source, "syntax error")
+def _parse_both_versions(cell: NotebookNode) -> ast.Module:
+    code = _parse(cell.source, "syntax error")
     if REGION_MARKER.search(cell.source):
         _parse(learner_source(cell), "the learner's copy would have a syntax error")
+    return code
 
 
 def _parse(source: str, complaint: str) -> ast.Module:
@@ -118,3 +126,27 @@ def _parse(source: str, complaint: str) -> ast.Module:
     except SyntaxError as error:
         raise CourseError(f"{complaint} in line {error.lineno}: {error.msg}.") from error
     return tree
+
+
+def _check_calls(code: ast.Module) -> None:
+    for node in ast.walk(code):
+        match node:
+            case ast.Call(func=ast.Name(id="check")):
+                try:
+                    _check_call(node)
+                except (TypeError, UnknownName) as error:
+                    reason = str(error).removesuffix(".")
+                    full_stop = "" if reason.endswith("?") else "."
+                    raise CourseError(f"check in line {node.lineno}: {reason}{full_stop}") from None
+
+
+def _check_call(call: ast.Call) -> None:
+    keywords = {keyword.arg: keyword.value for keyword in call.keywords if keyword.arg}
+    if len(keywords) < len(call.keywords) or ast.Starred in map(type, call.args):
+        return  # its arguments are not known until it runs
+    arguments = inspect.signature(check).bind(*call.args, **keywords).arguments
+    constants: dict[str, Any] = {
+        name: node.value for name, node in arguments.items() if isinstance(node, ast.Constant)
+    }
+    if "name" in constants:
+        find_exercise(constants["name"]).cases_to_run(constants.get("part"), seed=0)

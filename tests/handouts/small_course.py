@@ -5,6 +5,9 @@ from contextlib import contextmanager
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
+from pca_exercises.handouts.copies import read_notebook, worked_copy
+from pca_exercises.handouts.renames import named_cells
+
 SECRET = "SECRET"  # in everything that a learner must not get
 
 
@@ -27,11 +30,8 @@ def answer_cell(name, source):
     return graded(new_code_cell(source), name, solution=True)
 
 
-def tests_cell(name, source, points):
+def grading_cell(name, source, points):
     return graded(new_code_cell(source), name, points=points)
-
-
-tests_cell.__test__ = False
 
 
 def small_notebook():
@@ -63,10 +63,10 @@ Two points for the {SECRET}.
         new_markdown_cell("# Doubling, in één stap", id="title"),
         graded(new_code_cell("import pca_exercises"), "setup"),
         answer_cell("double", double),
-        tests_cell("double_test", double_test, 2),
+        grading_cell("double_test", double_test, 2),
         new_code_cell("double(1)", id="demo", metadata={"tags": ["demo"]}, outputs=[figure]),
         answer_cell("width", width),
-        tests_cell("width_test", "assert width == 3", 1),
+        grading_cell("width_test", "assert width == 3", 1),
         graded(new_markdown_cell(why, attachments=sketch), "why", solution=True, points=4),
     ]
     cells[3].outputs = [new_output("stream", text=SECRET)]
@@ -84,3 +84,23 @@ def editing(path):
     notebook = nbformat.read(path, as_version=4)
     yield notebook
     path.write_text(nbformat.v4.writes(notebook), encoding="utf-8")
+
+
+def remove_cell(path, name):
+    with editing(path) as notebook:
+        cell = cell_named(notebook, name)
+        notebook.cells.remove(cell)
+    return cell
+
+
+def hand_in(classroom, student, source, answered):
+    """Submits the released copy of `source` with the model answers that `answered` accepts."""
+    assignment = source.parent.name
+    notebook = read_notebook(classroom.release / assignment / source.name)
+    for name, cell in named_cells(worked_copy(read_notebook(source))).items():
+        if cell.metadata.nbgrader.solution and answered(name):
+            cell_named(notebook, name).source = cell.source
+    path = classroom.submitted / student / assignment / source.name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    nbformat.write(notebook, path)
+    return path
