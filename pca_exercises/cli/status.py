@@ -1,0 +1,70 @@
+"""Run your saved notebooks as the grader will, and see your points and what to do next."""
+
+import argparse
+from pathlib import Path
+from textwrap import fill, indent
+from typing import TYPE_CHECKING
+
+from pca_exercises.cli.grade import add_timeout, printable
+from pca_exercises.errors import CourseError
+
+if TYPE_CHECKING:
+    from pca_exercises.grading.records import NotebookRecord, PartRecord
+
+BAR_WIDTH = 20
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "folder",
+        metavar="DIR",
+        type=Path,
+        nargs="?",
+        help="where your notebooks are (default: pca-course if it is here, or else this folder)",
+    )
+    add_timeout(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from pca_exercises.grading.warming import launcher_for_learner
+
+    usual = Path("pca-course")
+    folder = (arguments.folder or (usual if usual.is_dir() else Path())).expanduser().absolute()
+    if not folder.is_dir():
+        raise CourseError(f"There is no folder {folder}. `pca-course start` makes one.")
+    with launcher_for_learner(folder) as launcher:
+        from pca_exercises.grading.progress import read_progress
+
+        notebooks, notes = read_progress(folder, launcher, arguments.timeout)
+    width = max(len(notebook.name) for notebook in notebooks)
+    lines = []
+    for notebook in notebooks:
+        lines.append(f"{notebook.name:{width}}  {_points([notebook])}")
+        lines += [indent(fill(note.text, 84), "    ") for note in notebook.notes]
+    lines.append(f"{'In all':{width}}  {_points(notebooks)}")
+    lines += [note.text for note in notes]
+    print(printable("\n".join([*lines, "", _next_step(notebooks)])))
+
+
+def _points(notebooks: "list[NotebookRecord]") -> str:
+    parts: list[PartRecord] = [p for n in notebooks for e in n.exercises for p in e.parts]
+    earned = sum(part.outcome.points or 0 for part in parts)
+    tested = sum(part.max_points for part in parts if not part.by_hand)
+    by_hand = sum(part.max_points for part in parts if part.by_hand)
+    bar = "#" * int(BAR_WIDTH * earned / (tested or 1))
+    marked = f", and {by_hand:g} to be marked by hand" if by_hand else ""
+    return f"[{bar:.<{BAR_WIDTH}}] {earned:3g} of {tested:g}{marked}"
+
+
+def _next_step(notebooks: "list[NotebookRecord]") -> str:
+    for notebook in notebooks:
+        if notebook.state == "unreadable":
+            return f"Next: repair {notebook.name}, or go back to an earlier copy of it."
+        for exercise in notebook.exercises:
+            place = f"{exercise.name} in {notebook.name}"
+            for outcome in (part.outcome for part in exercise.parts):
+                if not outcome.started:
+                    return f"Next: start {place}. If you have answered it, save the notebook."
+                if outcome.diagnosis:
+                    return f"Next: {place} is not right yet.\n\n{indent(outcome.text(), '    ')}"
+    return "Every check passes. Grading repeats them on other data."

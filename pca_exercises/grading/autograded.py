@@ -1,0 +1,60 @@
+"""The notebook that formgrader shows: the learner's repaired cells, with the tests' verdicts."""
+
+import json
+from typing import Any
+
+from pca_exercises.grading.blueprint import Blueprint, CourseCell, Role
+from pca_exercises.grading.inert import inert_markdown, inert_outputs, pictures, printed
+from pca_exercises.grading.records import Outcome
+from pca_exercises.grading.repair import Cell, Repaired
+from pca_exercises.grading.sandbox.messages import Reply, capped
+from pca_exercises.grading.scoring import Scored
+
+
+def autograded_notebook(blueprint: Blueprint, repaired: Repaired, scored: Scored) -> bytes:
+    """No metadata of the learner's is carried over, so the notebook is valid and inert."""
+    outcomes = {p.cell: p.outcome for exercise in scored.record.exercises for p in exercise.parts}
+    cells = []
+    for number, cell in enumerate(repaired.cells):
+        origin = cell.origin
+        if origin and origin.role is Role.TEST:
+            content = _code(origin.text, _verdict(origin, outcomes[origin.name]))
+        elif cell.saved.is_code:
+            content = _code(cell.saved.text, _outputs(cell, scored.replies.get(cell, Reply())))
+        else:
+            content = _markdown(cell)
+        metadata = {"nbgrader": origin.nbgrader} if origin and origin.is_anchor else {}
+        cells.append({"id": f"cell-{number}", "metadata": metadata, **content})
+    notebook = {"nbformat": 4, "nbformat_minor": 5, "metadata": blueprint.metadata, "cells": cells}
+    return json.dumps(notebook).encode()
+
+
+def _code(text: str, outputs: list[dict[str, Any]]) -> dict[str, Any]:
+    return {"cell_type": "code", "source": text, "execution_count": None, "outputs": outputs}
+
+
+def _markdown(cell: Cell) -> dict[str, Any]:
+    is_the_courses = cell.origin and (cell.role is not Role.ANSWER or cell.is_untouched)
+    text = cell.origin.text if cell.origin and is_the_courses else inert_markdown(cell.saved.text)
+    attached = {name: pictures(bundle) for name, bundle in cell.saved.attachments.items()}
+    attachments = {name: picture for name, picture in attached.items() if picture}
+    return {"cell_type": "markdown", "source": text, "attachments": attachments}
+
+
+def _error(text: str) -> dict[str, Any]:
+    lines = capped(text).splitlines()
+    return {"output_type": "error", "ename": "Failed", "evalue": lines[0], "traceback": lines}
+
+
+def _outputs(cell: Cell, reply: Reply) -> list[dict[str, Any]]:
+    """What the learner saw, or else what this run showed; and the error, if this run had one."""
+    figures = [{"data": {"image/png": figure}} for figure in reply.figures]
+    saved = [] if figures else cell.saved.outputs
+    outputs = list(inert_outputs(saved or [{"text": reply.printed}, *figures]))
+    return [*outputs, _error(reply.error)] if reply.error else outputs
+
+
+def _verdict(test: CourseCell, outcome: Outcome) -> list[dict[str, Any]]:
+    if outcome.diagnosis:
+        return [_error(outcome.text())]
+    return [printed("Passed." if outcome.points == test.points else f"{outcome.points:g} points.")]

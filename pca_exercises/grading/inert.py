@@ -1,0 +1,55 @@
+"""A learner's text and outputs, made safe for formgrader, which shows a notebook unfiltered."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from pca_exercises.grading.notebooks import as_text, typed
+from pca_exercises.grading.sandbox.messages import capped
+
+PICTURE_TYPES = "image/png", "image/jpeg"
+BASE64 = re.compile(r"[A-Za-z0-9+/\n]+={0,2}\n?")
+OUTPUTS_PER_CELL = 30
+
+WORD_JOINER = "\u2060"
+ACTIVE = re.compile(
+    r"""
+      <(?=[a-z/!?])(?!br\s?/?>)                       # a tag
+    | &(?=\#|bsol|lt)                                 # another spelling of what is listed here
+    | !(?=\[)(?!\[[\w .-]*\]\(attachment:[\w .%-]+\)) # a picture from elsewhere
+    | :(?<=javascript:)
+    | \\(?=href|mmlToken|require|unicode|style|class|cssId)   # MathJax's ways into the page
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def inert_markdown(text: str) -> str:
+    """Breaks all active syntax with an invisible character, so that it shows as typed.
+
+    Escaping would depend on the parser's idea of where code and formulae begin. This does not.
+    """
+    return ACTIVE.sub(rf"\g<0>{WORD_JOINER}", text)
+
+
+def pictures(bundle: object) -> dict[str, str]:
+    found = {kind: as_text(typed(bundle, dict).get(kind)) for kind in PICTURE_TYPES}
+    return {kind: data for kind, data in found.items() if BASE64.fullmatch(data)}
+
+
+def has_picture(outputs: list[dict[str, Any]]) -> bool:
+    return any(kind in typed(o.get("data"), dict) for o in outputs for kind in PICTURE_TYPES)
+
+
+def inert_outputs(outputs: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """Pictures and plain text, built anew. HTML, SVG, scripts and widgets are left behind."""
+    for output in outputs[:OUTPUTS_PER_CELL]:
+        data = typed(output.get("data"), dict)
+        if picture := pictures(data):
+            yield {"output_type": "display_data", "data": picture, "metadata": {}}
+        elif text := as_text(output.get("text") or data.get("text/plain") or output.get("evalue")):
+            yield printed(text)
+
+
+def printed(text: str) -> dict[str, Any]:
+    return {"output_type": "stream", "name": "stdout", "text": capped(text)}

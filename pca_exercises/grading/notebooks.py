@@ -1,0 +1,73 @@
+"""Reading a notebook that anything may have happened to. Only its cells' text must be sound."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pca_exercises.grading import limits
+
+
+class Unreadable(Exception):
+    """The message completes the sentence "The file ..."."""
+
+
+class Empty(Unreadable):
+    pass
+
+
+@dataclass(frozen=True)
+class SavedCell:
+    is_code: bool
+    text: str
+    nbgrader: dict[str, Any] = field(default_factory=dict)
+    was_run: bool = False
+    outputs: list[dict[str, Any]] = field(default_factory=list)  # not to be trusted
+    attachments: dict[str, Any] = field(default_factory=dict)  # nor these
+
+    @property
+    def grade_id(self) -> str:
+        return as_text(self.nbgrader.get("grade_id"))
+
+
+def read_cells(path: Path) -> list[SavedCell]:
+    if path.stat().st_size > limits.NOTEBOOK_BYTES:
+        raise Unreadable(f"is over {limits.NOTEBOOK_BYTES // limits.MB} MB")
+    content = path.read_bytes()
+    if not content.strip():
+        raise Empty("is empty")
+    try:
+        notebook = json.loads(content, strict=False)
+    except (ValueError, RecursionError) as error:
+        raise Unreadable(f"is cut short, damaged or not a notebook ({error})") from None
+    cells = typed(typed(notebook, dict).get("cells"), list)
+    if not cells:
+        raise Empty("has no cells")
+    if len(cells) > limits.NOTEBOOK_CELLS:
+        raise Unreadable(f"has over {limits.NOTEBOOK_CELLS:,} cells")
+    saved = [_cell(typed(cell, dict)) for cell in cells]
+    if sum(len(cell.text) for cell in saved) > limits.NOTEBOOK_CHARACTERS:
+        raise Unreadable(f"has over {limits.NOTEBOOK_CHARACTERS:,} characters of code and text")
+    return saved
+
+
+def _cell(cell: dict[str, Any]) -> SavedCell:
+    return SavedCell(
+        is_code=cell.get("cell_type") == "code",
+        text=as_text(cell.get("source")).replace("\r\n", "\n"),
+        nbgrader=typed(typed(cell.get("metadata"), dict).get("nbgrader"), dict),
+        was_run=cell.get("execution_count") is not None,
+        outputs=[typed(output, dict) for output in typed(cell.get("outputs"), list)],
+        attachments=typed(cell.get("attachments"), dict),
+    )
+
+
+def typed(value: object, kind: type) -> Any:
+    """The value if it is of this kind, or else an empty one."""
+    return value if isinstance(value, kind) else kind()
+
+
+def as_text(value: object) -> str:
+    """A notebook's string or list of lines, as one string that can be saved as UTF-8."""
+    lines = value if isinstance(value, list) else [value]
+    return "".join(typed(line, str) for line in lines).encode(errors="replace").decode()

@@ -1,0 +1,148 @@
+"""One run of a repaired notebook, top to bottom. Its replies are judged here, outside it."""
+
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from pca_exercises.catalog import find_exercise
+from pca_exercises.checking.judging import judge
+from pca_exercises.checking.wire import from_json
+from pca_exercises.grading.blueprint import Blueprint, CourseCell, Question, Role
+from pca_exercises.grading.demos import needless_demos
+from pca_exercises.grading.names import names_in
+from pca_exercises.grading.notebooks import as_text
+from pca_exercises.grading.probes import Probe
+from pca_exercises.grading.records import Note, Outcome
+from pca_exercises.grading.repair import Cell, Repaired
+from pca_exercises.grading.sandbox.messages import Assertions, Audit, Check, Code, Reply, Request
+from pca_exercises.grading.sandbox.process import Stopped, TimedOut
+from pca_exercises.grading.sandbox.session import Session
+
+NOT_STARTED = Outcome(0, diagnosis="Not started.", started=False)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One way to run a notebook."""
+
+    hidden_checks: bool  # the course's checks on further cases
+    private_tests: bool = False  # the instructor's hidden code: nothing from this run is shown
+    draws: bool = False  # run every cell, and keep the figures
+    resets: bool = False  # undo the learner's changes to the course's names, before each answer
+    rival: int | None = None  # use this other version of each answer that has one
+
+    def probes(self, test: CourseCell) -> list[Probe]:
+        is_whole = self.private_tests if test.is_private else self.hidden_checks
+        return test.probes if is_whole else test.visible_probes
+
+
+class Run:
+    def __init__(
+        self, blueprint: Blueprint, repaired: Repaired, reading: Reading, session: Session
+    ) -> None:
+        self.blueprint = blueprint
+        self.outcomes: dict[CourseCell, Outcome] = {}
+        self.replies: dict[Cell, Reply] = {}
+        self.notes: list[Note] = []
+        self.changed_names: set[str] = set()  # the course's, at a time when a test failed
+        self.visibly_failed: set[CourseCell] = set()
+        self._reading, self._session = reading, session
+        self._answers = repaired.answers
+        self._questions = {part: q for q in blueprint.questions for part in q.parts}
+        self._timeouts: dict[Question, Outcome] = {}
+        self._ignored: set[str] = set()
+
+        skipped = set() if reading.draws else needless_demos(repaired.cells)
+        for cell in repaired.cells:
+            if cell.origin and cell.role is Role.TEST:
+                self.outcomes[cell.origin] = self._test(cell.origin)
+            elif cell.saved.is_code and cell.runs and cell not in skipped:
+                self.replies[cell] = self._run(cell, cell.saved.text)
+        if self._ignored:
+            self.notes.append(Note(f"went on without {', '.join(sorted(self._ignored))}"))
+
+    def _ask(self, action: Code | Probe, course_code: str = "", resets: bool = False) -> Reply:
+        """In the course's own code, names mean what the course made them mean."""
+        names, theirs = names_in(course_code), self.blueprint.learners_names
+        resets = resets and self._reading.resets
+        reply = self._session.ask(
+            Request(action, names.reads - theirs, names.binds - theirs, resets)
+        )
+        self._ignored.update(reply.ignored)
+        return reply
+
+    def _run(self, cell: Cell, code: str) -> Reply:
+        course_code = code if cell.role is Role.GIVEN else ""
+        try:
+            return self._ask(Code(code, self._reading.draws), course_code, cell.role is Role.ANSWER)
+        except Stopped as reason:
+            name = cell.origin and cell.origin.name
+            self.notes.append(Note(f"{name or 'an ungraded cell'} {reason}", needs_look=bool(name)))
+            return Reply(error=f"It {reason}.")
+
+    def _test(self, test: CourseCell) -> Outcome:
+        question = self._questions[test]
+        if question in self._timeouts:
+            return self._timeouts[question]
+        answer = self._answers.get(question.answer) if question.answer else None
+        rival = self._reading.rival
+        if answer and rival is not None and rival < len(answer.rivals):
+            self._run(answer, answer.rivals[rival])
+        try:
+            outcome = self._probe(test)
+            if outcome.diagnosis and (answer or not question.answer):
+                self.changed_names.update(self._session.ask(Request(Audit())).changed)
+        except Stopped as reason:
+            self.notes.append(Note(f"{question.name} {reason}", needs_look=True))
+            outcome = Outcome(0, diagnosis=f"Your code {reason}.")
+            if isinstance(reason, TimedOut):
+                self._timeouts[question] = outcome
+        if outcome.diagnosis and question.answer and not answer:
+            return NOT_STARTED
+        if outcome.diagnosis and answer in self.replies and self.replies[answer].error:
+            return _with_cell_error(outcome, self.replies[answer].error)
+        return outcome
+
+    def _probe(self, test: CourseCell) -> Outcome:
+        """As in nbgrader, a test cell ends at its first failure, or may end in its points."""
+        full_marks, value = test.points or 0, None
+        for probe in self._reading.probes(test):
+            code = probe.code if isinstance(probe, Assertions) else f"{probe.answer}, {probe.given}"
+            reply = self._ask(probe, code, resets=True)
+            if failure := _failure(probe, reply):
+                if probe in test.visible_probes:
+                    self.visibly_failed.add(test)
+                return failure
+            value = reply.value
+        return Outcome(value if value is not None and 0 <= value < full_marks else full_marks)
+
+
+def _failure(probe: Probe, reply: Reply) -> Outcome | None:
+    if reply.error:
+        kind = reply.error.split("\n")[0].split(":")[0][:60]
+        diagnosis = "A test fails." if kind == "AssertionError" else f"The test stops with {kind}."
+        return Outcome(0, diagnosis=diagnosis, evidence=reply.error)
+    return _judged(probe, reply.attempt) if isinstance(probe, Check) else None
+
+
+def _judged(check: Check, attempt: str) -> Outcome | None:
+    exercise = find_exercise(check.exercise)
+    try:
+        verdict = judge(exercise, from_json(attempt), part=check.part, seed=check.seed)
+    except Exception:  # the learner's process may send anything, and it earns nothing
+        return Outcome(0, diagnosis="The result could not be judged.")
+    if verdict.passed:
+        return None
+    diagnosis, evidence = as_text(verdict.diagnosis), as_text("\n".join(verdict.evidence))
+    if verdict.hidden:
+        evidence = f"On a hidden case.\n{evidence}".strip()
+    return Outcome(0, verdict.mistake, diagnosis, evidence, verdict.advice, verdict.started)
+
+
+def _with_cell_error(outcome: Outcome, error: str) -> Outcome:
+    """The likely cause goes first: a name is undefined because its cell never finished."""
+    if outcome.mistake:
+        return outcome
+    diagnosis = "The answer's cell does not run to its end."
+    evidence = f"{error}\n\nAfter that: {outcome.diagnosis}\n{outcome.evidence}".strip()
+    return replace(outcome, diagnosis=diagnosis, evidence=evidence, started=True)

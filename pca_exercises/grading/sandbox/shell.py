@@ -1,0 +1,125 @@
+"""An IPython shell for a notebook that nobody is watching."""
+
+import ast
+import builtins
+import io
+import linecache
+import sys
+import traceback
+from collections.abc import Callable
+from typing import Any
+
+from IPython.core.error import UsageError
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
+
+from pca_exercises.grading import limits
+from pca_exercises.grading.sandbox.messages import Ignored, capped
+
+INSTALLING_MAGICS = "pip conda mamba micromamba uv"
+IDLE_MAGICS = "matplotlib timeit load_ext reload_ext autoreload debug pdb reset pinfo pinfo2"
+INPUTS_BEFORE_END_OF_FILE = 100  # or `while input() != "q"` would never end
+
+
+class CappedText(io.TextIOBase):
+    """A stream that keeps the beginning of what is written to it."""
+
+    encoding = "utf-8"
+
+    def __init__(self) -> None:
+        self._text = ""
+
+    def write(self, text: str) -> int:
+        if len(self._text) <= limits.OUTPUT_CHARACTERS:
+            self._text += text[: limits.OUTPUT_CHARACTERS + 1]
+        return len(text)
+
+    def take(self) -> str:
+        text, self._text = self._text, ""
+        return capped(text)
+
+
+class UnattendedShell(InteractiveShell):
+    """Nothing is typed, installed or handed to the system's shell."""
+
+    def __init__(self, **options: Any) -> None:
+        config = Config({"HistoryManager": {"enabled": False}})
+        super().__init__(config=config, **options)
+        self.output = CappedText()
+        self._ignored: list[Ignored] = []
+        self._inputs = self._cells = 0
+        for name in INSTALLING_MAGICS.split():
+            self.register_magic_function(self._ignoring("installing packages"), "line", name)
+        for name in IDLE_MAGICS.split():
+            self.register_magic_function(_do_nothing, "line_cell", name)
+        self.system = self.getoutput = self._ignoring("shell commands")  # type: ignore
+        self.user_ns.update(exit=sys.exit, quit=sys.exit)
+
+    def init_virtualenv(self) -> None:
+        """The import path is the grader's."""
+
+    def take_over_streams(self) -> None:
+        sys.stdin = io.StringIO()
+        sys.stdout = sys.stderr = self.output
+        sys.breakpointhook = _do_nothing
+        vars(builtins).update(input=self._input, get_ipython=self.get_ipython)
+
+    def take_ignored(self) -> list[Ignored]:
+        ignored, self._ignored = self._ignored, []
+        return sorted(set(ignored))
+
+    def _ignoring(self, what: Ignored) -> Callable[..., None]:
+        return lambda *arguments, **options: self._ignored.append(what)
+
+    def _input(self, prompt: object = "") -> str:
+        self._ignored.append("input()")
+        self._inputs += 1
+        if self._inputs % INPUTS_BEFORE_END_OF_FILE == 0:
+            raise EOFError("nobody types during grading")
+        return ""
+
+    def parse(self, code: str) -> tuple[str, list[ast.stmt]]:
+        """Gives the code a file name under which tracebacks and `inspect` find its lines."""
+        self._cells += 1
+        name = f"<cell {self._cells}>"
+        try:
+            statements = ast.parse(code, name).body
+        except SyntaxError:
+            code = self.transform_cell(code)
+            statements = ast.parse(code, name).body
+        linecache.cache[name] = len(code), None, code.splitlines(keepends=True), name
+        return name, statements
+
+    def run_statements(self, code: str, scope: dict[str, Any]) -> None:
+        """Stops at an error, unless it is one that would not have happened at home."""
+        name, statements = self.parse(code)
+        flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+        for statement in statements:
+            ignored_before = len(self._ignored)
+            try:
+                if pending := eval(
+                    compile(ast.Module([statement], []), name, "exec", flags), scope
+                ):
+                    self.loop_runner(pending)
+            except SystemExit:
+                self._ignored.append("exit()")
+            except PermissionError as error:
+                self._ignored.append("forbidden access")
+                self.output.write(f"{describe(error)}\n")
+            except Exception as error:
+                if len(self._ignored) == ignored_before and not isinstance(error, UsageError):
+                    raise
+
+
+def _do_nothing(*arguments: object, **options: object) -> None:
+    pass
+
+
+def describe(error: BaseException) -> str:
+    """The error, and then the lines of the notebook that led to it."""
+    summary = "".join(traceback.format_exception_only(error)).strip().splitlines()
+    if isinstance(error, SyntaxError):
+        return capped("\n".join([summary[-1], *summary[1:-1]]))
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [f"    {frame.line}" for frame in frames if frame.filename.startswith("<cell ")]
+    return capped("\n".join([*summary, *list(dict.fromkeys(lines))[-3:]]))

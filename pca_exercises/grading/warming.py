@@ -1,0 +1,39 @@
+"""Telling the sandbox what to load in advance. This needs no nbgrader, so both load at once."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from pca_exercises.grading.notebooks import Unreadable, read_cells
+from pca_exercises.grading.probes import probes_in
+from pca_exercises.grading.sandbox import launcher
+from pca_exercises.grading.sandbox.launcher import Launcher
+from pca_exercises.grading.sandbox.messages import Check, WarmUp
+from pca_exercises.handouts.course import source_folder, source_notebooks
+from pca_exercises.handouts.layout import Classroom
+
+
+def launcher_for_class(classroom: Classroom, assignment: str, confined: bool = True) -> Launcher:
+    """Start it before importing `batch`: each takes a few seconds to load."""
+    sources = classroom.notebooks(assignment)
+    return Launcher(_warm_up(sources, [classroom.root, classroom.source]), confined)
+
+
+def launcher_for_learner(folder: Path) -> Launcher:
+    """Confined like the class's where it can be, so that the points are the same."""
+    sources = [path for path in source_notebooks() if any(folder.glob(f"{path.stem}*"))]
+    return Launcher(_warm_up(sources, [folder]), confined=launcher.CAN_FORK)
+
+
+def _warm_up(sources: list[Path], off_limits: list[Path]) -> WarmUp:
+    """Takes from the sources only the given cells, which are public, and the cases' seeds."""
+    plan = WarmUp(off_limits=[str(path) for path in (source_folder(), *off_limits)])
+    for path in sources:
+        with suppress(Unreadable, SyntaxError):  # reported when the source is read in earnest
+            for cell in read_cells(path):
+                if not cell.is_code or cell.nbgrader.get("solution"):
+                    continue
+                if cell.nbgrader.get("grade"):
+                    plan.checks += [p for p in probes_in(cell.text) if isinstance(p, Check)]
+                elif cell.nbgrader.get("locked") and "BEGIN " not in cell.text:
+                    plan.cells.append(cell.text)
+    return plan
