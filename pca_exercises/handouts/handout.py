@@ -59,4 +59,5 @@ def handout_zip(assignment: str, release: dict[str, bytes], wheel: tuple[str, by
     has_own_readme = "readme.md" in map(str.lower, release)
     readme = "README-pca-course.md" if has_own_readme else "README.md"
     files = {readme: instructions.encode(), **release, wheel_name: wheel_content}
-    return zip_bytes({f"{assignment}/{name}": content for name, content in files.items()})
+    # Unpacked last, the first notebook is the newest, and so the one that `start` opens.
+    return zip_bytes({f"{assignment}/{name}": files[name] for name in reversed(files)})

@@ -101,7 +101,7 @@ def test_run_all_on_an_untouched_copy(untouched, name):
         errors = [output for output in cell.outputs if output.output_type == "error"]
         for error in errors:
             assert len("\n".join(error.traceback).splitlines()) == 1, cell.source
-            assert error.ename in ("CheckFailed", "NotImplementedError"), cell.source
+            assert error.ename in ("CheckFailed", "NotStarted"), cell.source
         assert not any(output.get("name") == "stderr" for output in cell.outputs), cell.source
         if not errors:
             assert count_figures(cell) == count_figures(solved), cell.source
