@@ -47,9 +47,9 @@ def slanted_cloud(
 
 # For each measurement: its typical value, and how it grows with size and with slenderness.
 _PLANT_MEASUREMENTS = {
-    "height": (32, 1.0, 0.7),
+    "height": (32, 1.3, 0.9),
     "crown width": (24, 1.0, -0.6),
-    "stem length": (27, 0.9, 0.8),
+    "stem length": (27, 1.2, 0.9),
     "stem girth": (9, 0.6, -0.5),
     "node spacing": (10, 0.5, 0.7),
     "branch length": (16, 0.9, 0.2),

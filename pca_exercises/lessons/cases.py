@@ -24,9 +24,10 @@ def orthonormal(rng: Rng, d: int, k: int | None = None) -> Array:
 
 
 def random_table(rng: Rng, n: int, d: int) -> Array:
-    """Correlated columns of unlike spreads, far from the origin, with one decimal."""
+    """Correlated columns of unlike spreads, off-centre to either side, with one decimal."""
     mixed = rng.normal(size=(n, d)) * np.linspace(4, 1.5, d) @ orthonormal(rng, d)
-    return (mixed + rng.permutation(d) * 3 + rng.uniform(6, 9, d)).round(1)
+    centre = (rng.permutation(d) * 3 + rng.uniform(6, 9, d)) * np.resize([1, 1, -1], d)
+    return (mixed + centre).round(1)
 
 
 def table_with_spreads(rng: Rng, n: int, spreads: list[float]) -> Array:
@@ -82,6 +83,11 @@ def edge_tables(rng: Rng) -> list[Case]:
             "pixel values of type uint8",
             rng.integers(0, 256, (7, 3), dtype=np.uint8),
             "Arithmetic in uint8 wraps around at 256. Convert with dtype=float first.",
+        ),
+        edge_case(
+            "120 rows, most of them repeats and one far out",
+            np.vstack([random_table(rng, 7, 3).repeat(17, axis=0), [[90, -60, 0]]]),
+            "Every row counts, however many there are, and also if it is repeated or unusual.",
         ),
         edge_case("very small numbers", random_table(rng, 6, 3) * 1e-9, NO_THRESHOLDS),
         edge_case("very large numbers", random_table(rng, 6, 3) * 1e9, NO_THRESHOLDS),
