@@ -6,12 +6,13 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
-from nbgrader.utils import compute_checksum, is_solution
+from nbgrader.utils import is_solution
 
 from pca_exercises.errors import CourseError
 from pca_exercises.grading.blueprint import Blueprint, Role, read_blueprint
 from pca_exercises.grading.notebooks import SavedCell, Unreadable, read_cells
 from pca_exercises.grading.records import Note, NotebookRecord
+from pca_exercises.grading.repair import is_sealed
 from pca_exercises.grading.sandbox.launcher import Launcher
 from pca_exercises.grading.sandbox.process import CannotConfine
 from pca_exercises.grading.scoring import Scorer
@@ -77,7 +78,7 @@ def _handouts(folder: Path) -> Iterator[tuple[Blueprint, set[str]]]:
             sealed = set()
             for number, saved in enumerate(read_cells(path)):
                 cell = _source_cell(saved)
-                if saved.grade_id and compute_checksum(cell) == saved.nbgrader.get("checksum"):
+                if is_sealed(saved):
                     sealed.add(saved.grade_id)
                 elif is_solution(cell):
                     cell.source = f"### BEGIN SOLUTION\n{cell.source}\n### END SOLUTION"

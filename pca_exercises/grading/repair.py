@@ -7,6 +7,9 @@ the learner's order. It takes three steps: recognise cells, find the answers, re
 import re
 from dataclasses import dataclass, field, replace
 
+from nbformat import NotebookNode
+from nbgrader.utils import compute_checksum
+
 from pca_exercises.grading.blueprint import Blueprint, CourseCell, Role
 from pca_exercises.grading.names import Names, names_in
 from pca_exercises.grading.notebooks import SavedCell
@@ -33,7 +36,8 @@ class Cell:
     @property
     def is_untouched(self) -> bool:
         text = _squeezed(self.saved.text)
-        return not text or (self.origin is not None and text == _squeezed(self.origin.handout))
+        is_stub = self.origin is not None and text == _squeezed(self.origin.handout)
+        return is_stub or not text or is_sealed(self.saved)
 
 
 @dataclass
@@ -59,6 +63,16 @@ def repair(blueprint: Blueprint, saved: list[SavedCell]) -> Repaired:
             workbench.find_answer(answer)
     workbench.restore_missing()
     return Repaired(workbench.cells, workbench.notes())
+
+
+def is_sealed(cell: SavedCell) -> bool:
+    """Whether it is as some handout had it, perhaps an older one: nbgrader's checksum tells."""
+    kind, metadata = "code" if cell.is_code else "markdown", NotebookNode(nbgrader=cell.nbgrader)
+    try:
+        node = NotebookNode(source=cell.text, cell_type=kind, metadata=metadata)
+        return cell.nbgrader["checksum"] == compute_checksum(node)
+    except (KeyError, TypeError, ValueError, AttributeError, OverflowError):
+        return False
 
 
 def _squeezed(text: str) -> str:
@@ -134,7 +148,7 @@ class _Workbench:
                 self.cells.insert(self.cells.index(claims[0]) + 1, _as_handed_out(origin))
             for cell in set(claims) - set(intact):
                 cell.origin = None
-                cell.runs = bool(cell.names.binds)
+                cell.runs = bool(cell.names.binds) and not is_sealed(cell.saved)
             self._drop(intact[1:])
 
     def find_answer(self, origin: CourseCell) -> None:
