@@ -45,6 +45,38 @@ def slanted_cloud(
     return white * spreads @ rotation(degrees).T
 
 
+def arch(n: int = 200, seed: int = 0) -> Array:
+    """Simulated points near a parabola, mirrored so that the two sides balance exactly."""
+    rng = np.random.default_rng(seed)
+    x = rng.uniform(0, 3, n // 2)
+    half = np.column_stack([x, -0.3 * x**2 + rng.normal(0, 0.12, len(x))])
+    return np.vstack([half, half * [-1, 1]]) @ rotation(25).T
+
+
+def spiral(n: int = 300, seed: int = 0) -> Dataset:
+    """Simulated points along a spiral, each labelled with its position on it, from 0 to 1."""
+    rng = np.random.default_rng(seed)
+    position = np.sort(rng.uniform(size=n))
+    turn = 3 * np.pi * position
+    rows = (1 + 3 * position[:, None]) * np.column_stack([np.cos(turn), np.sin(turn)])
+    return Dataset(rows + rng.normal(0, 0.08, rows.shape), ["x", "y"], {"position": position})
+
+
+def two_layers(n: int = 400, seed: int = 0) -> Dataset:
+    """Simulated points in two long layers, which differ only across their thin direction."""
+    rng = np.random.default_rng(seed)
+    upper = np.arange(n) % 2 == 0
+    level = np.column_stack([rng.normal(0, 3, n), upper - 0.5 + rng.normal(0, 0.13, n)])
+    labels = {"layer": np.where(upper, "upper", "lower")}
+    return Dataset(level @ rotation(20).T, ["x", "y"], labels)
+
+
+def twin_without_groups(rows: Array, seed: int = 0) -> Array:
+    """As many simulated rows, from one Gaussian cloud with the same mean and covariance."""
+    rng = np.random.default_rng(seed)
+    return rng.multivariate_normal(rows.mean(axis=0), np.cov(rows.T), len(rows), method="cholesky")
+
+
 # For each measurement: its typical value, and how it grows with size and with slenderness.
 _PLANT_MEASUREMENTS = {
     "height": (32, 1.3, 0.9),

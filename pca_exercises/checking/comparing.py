@@ -105,6 +105,14 @@ def matches(
     return judge
 
 
+def with_signs_of(value: Any, expected: Array) -> Array:
+    """The expected table, with each column's sign as the value has it: either is right."""
+    got = numbers("The result", value)
+    if got.shape != expected.shape:
+        return expected
+    return expected * np.where((got * expected).sum(axis=0) < 0, -1, 1)
+
+
 def _only_misshapen(got: Array, target: Array, tolerance: float, scale: ArrayLike | None) -> bool:
     if got.size != target.size:
         return False

@@ -72,7 +72,7 @@ def diagnose(
         for mistake in mistakes:
             fitting = [trial for trial in wrong if _fits(mistake, trial)]
             agreement = any if mistake.sporadic else all
-            if agreement(trial in fitting for trial in evidence):
+            if agreement(t in fitting for t in evidence) and not _contradicted(mistake, general):
                 return mistake, fitting
         if _ignores_the_data(general):
             return HARD_CODED, evidence
@@ -96,6 +96,13 @@ def _fits(mistake: Mistake, trial: Trial) -> bool:
     if mistake.fits:
         return _holds(mistake.fits, value, case)
     return any(_holds(_behaves_like, value, case, example) for example in mistake.examples)
+
+
+def _contradicted(mistake: Mistake, general: list[Trial]) -> bool:
+    """Whether the answer is right on a case that the mistake's examples all get wrong."""
+    if mistake.fits or mistake.sporadic:
+        return False
+    return not all(_fits(mistake, trial) for trial in general if trial.fault is None)
 
 
 def _holds(test: Any, *args: Any) -> bool:

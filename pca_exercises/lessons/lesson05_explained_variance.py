@@ -2,22 +2,99 @@
 
 import numpy as np
 
+from pca_exercises.checking.choice import choice
 from pca_exercises.checking.comparing import matches
 from pca_exercises.checking.exercise import (
     EDGE_CASES,
     EXAMPLE,
+    GENERAL,
     Case,
     Exercise,
     Mistake,
     Rng,
     own_work,
 )
-from pca_exercises.lessons.cases import NO_THRESHOLDS, table
+from pca_exercises.datasets import four_points, rotation
+from pca_exercises.lessons.cases import NO_THRESHOLDS, orthonormal, random_table, table
 from pca_exercises.reference import Array, explained_variance_ratio
 
 
 def _spectrum(rng: Rng, d: int) -> Array:
     return np.cumsum(rng.uniform(0.5, 4, d))[::-1].round(2)
+
+
+def _covariance_from(vectors: Array, eigenvalues: Array) -> Array:
+    return vectors * eigenvalues @ vectors.T
+
+
+def _eigenpair_cases(rng: Rng) -> list[Case]:
+    def drawn(d: int) -> dict[str, Array]:
+        return {"vectors": orthonormal(rng, d), "eigenvalues": _spectrum(rng, d)}
+
+    ellipse = {"vectors": rotation(30), "eigenvalues": np.array([9, 2.25])}
+    return [
+        Case("the ellipse", ellipse, EXAMPLE),
+        *(Case(f"{d} eigenpairs", drawn(d)) for d in (3, 3, 5)),
+    ]
+
+
+COVARIANCE_FROM = Exercise(
+    "covariance_from",
+    "The spectral theorem",
+    matches(_covariance_from, "the product V Λ Vᵀ"),
+    cases=_eigenpair_cases,
+    hints=(
+        "The formula is a product of three matrices, each d by d.",
+        "np.diag turns the eigenvalues into the diagonal matrix Λ.",
+        "In outline:\nreturn the vectors @ a diagonal matrix @ the vectors, transposed",
+    ),
+    mistakes=(
+        Mistake(
+            "rows_not_columns",
+            "Your transpose is on the wrong side, which treats the rows of V as the eigenvectors.",
+            "The product is V Λ Vᵀ. Read from the right: onto the components, stretch, and back.",
+            (lambda v, w: _covariance_from(v.T, w),),
+        ),
+        Mistake(
+            "transpose_missing",
+            "The last factor is missing or not transposed, so your matrix is not symmetric.",
+            "Vᵀ turns onto the components and V turns back. You need both.",
+            (lambda v, w: v * w @ v, lambda v, w: v * w),
+        ),
+        Mistake(
+            "eigenvalues_not_a_matrix",
+            "You use the eigenvalues as a vector, or multiply entry by entry.",
+            "Make the matrix Λ with np.diag, and use `@` for both products.",
+            (lambda v, w: v @ w @ v.T, lambda v, w: v * np.diag(w) * v.T, lambda v, w: v * w * v.T),
+        ),
+        Mistake(
+            "std_not_variance",
+            "You stretch by the square roots or the squares of the eigenvalues.",
+            "The eigenvalues are variances, as the entries of C are. Use them as they are.",
+            (lambda v, w: _covariance_from(v, np.sqrt(w)), lambda v, w: _covariance_from(v, w**2)),
+        ),
+    ),
+)
+
+UNCORRELATED = choice(
+    "uncorrelated",
+    "Uncorrelated is not independent",
+    right="c",
+    because="Covariance sees straight-line trends only, and this curve has none.",
+    wrong={
+        "a": "A covariance of 0 does not make two scores independent. On an arch, the rise on "
+        "one side cancels the fall on the other, yet one score predicts the other well.",
+        "b": "PCA has not failed when its scores form a curve. It promises a covariance of 0, "
+        "and keeps that promise for every data set.",
+        "d": "Prediction along a curve need not work both ways. On an arch, each height belongs "
+        "to two places, one on either side.",
+    },
+    hints=(
+        "Suppose that a point scores 2 on PC1. Where do you expect it on PC2?",
+        "Now suppose that you know only its score on PC2. How many places could it be in?",
+        "Independent would mean that knowing one score tells nothing at all about the other.",
+    ),
+)
 
 
 def _ratio_cases(rng: Rng) -> list[Case]:
@@ -76,4 +153,139 @@ EXPLAINED_VARIANCE_RATIO = Exercise(
     ),
 )
 
-EXERCISES = (EXPLAINED_VARIANCE_RATIO,)
+
+def components_needed(eigenvalues: Array, goal: float) -> int:
+    return int((explained_variance_ratio(eigenvalues).cumsum() < goal).sum()) + 1
+
+
+def _goal_cases(rng: Rng) -> list[Case]:
+    def reached_at(k: int, d: int, part: str = GENERAL) -> Case:
+        eigenvalues = _spectrum(rng, d)
+        totals = np.append(0, explained_variance_ratio(eigenvalues).cumsum())
+        goal = round(float(0.6 * totals[k - 1] + 0.4 * totals[k]), 4)
+        return Case(f"{d} eigenvalues", {"eigenvalues": eigenvalues, "goal": goal}, part)
+
+    exact = {"eigenvalues": np.array([4.0, 2.0, 1.0, 1.0]), "goal": 0.75}
+    return [
+        Case("the ellipse", {"eigenvalues": np.array([9, 2.25]), "goal": 0.9}, EXAMPLE),
+        *(reached_at(k, d) for k, d in [(2, 5), (3, 5), (6, 9)]),
+        reached_at(1, 3, EDGE_CASES),
+        reached_at(4, 4, EDGE_CASES),
+        Case("a goal that is met exactly", exact, EDGE_CASES),
+    ]
+
+
+COMPONENTS_NEEDED = Exercise(
+    "components_needed",
+    "Choosing k by a share of the variance",
+    matches(components_needed, "the smallest k whose shares add up to at least the goal"),
+    cases=_goal_cases,
+    hints=(
+        "You need the running total of the shares, and the first place where it reaches the goal.",
+        "np.cumsum gives running totals. np.argmax of a comparison gives the position of its "
+        "first True. Positions count from 0, and k from 1.",
+        "In outline:\ntotals = the running total of the shares\n"
+        "return the first position where totals >= goal, plus 1",
+    ),
+    mistakes=(
+        Mistake(
+            "position_not_count",
+            "Your k is one too small: it is a position, and positions count from 0.",
+            "The total at position 0 belongs to k = 1. Add 1.",
+            (lambda values, goal: components_needed(values, goal) - 1,),
+        ),
+        Mistake(
+            "variances_not_shares",
+            "You compare the eigenvalues themselves with the goal, which is a share.",
+            "Divide by the total variance first.",
+            (lambda values, goal: np.argmax(values.cumsum() >= goal) + 1,),
+        ),
+        Mistake(
+            "counts_the_rest",
+            "You count how many running totals reach the goal.",
+            "Find the first that does.",
+            (lambda values, goal: len(values) + 1 - components_needed(values, goal),),
+        ),
+        Mistake(
+            "goal_must_be_exceeded",
+            "A total that equals the goal is not enough for you.",
+            '"At least" includes equality: compare with >=.',
+            (lambda values, goal: components_needed(values, goal + 1e-9),),
+            sporadic=True,
+        ),
+    ),
+)
+
+
+def _residuals(centred: Array, basis: Array) -> Array:
+    return centred - centred @ basis @ basis.T
+
+
+def _total_error(centred: Array, basis: Array) -> float:
+    return float((_residuals(centred, basis) ** 2).sum())
+
+
+def _any_basis_cases(rng: Rng) -> list[Case]:
+    def drawn(n: int, d: int, k: int, part: str = GENERAL) -> Case:
+        rows = random_table(rng, n, d)
+        args = {"centred": rows - rows.mean(axis=0), "basis": orthonormal(rng, d, k)}
+        return Case(f"{n} rows and {k} of {d} directions", args, part)
+
+    example = {"centred": four_points() - [2, 1], "basis": np.array([[1.0], [0.0]])}
+    return [
+        Case("the four points, along x", example, EXAMPLE),
+        *(drawn(*sizes) for sizes in [(4, 3, 2), (5, 3, 1), (10, 6, 3)]),
+        drawn(4, 3, 3, EDGE_CASES),
+    ]
+
+
+TOTAL_ERROR = Exercise(
+    "total_error",
+    "The squared error of any basis",
+    matches(
+        _total_error,
+        "the sum of the squares of all entries of the rows minus their reconstruction",
+        lambda centred, _: (centred**2).sum(),
+    ),
+    cases=_any_basis_cases,
+    hints=(
+        "It is there and back as in 03, with any basis, and no mean to deal with.",
+        "The scores are centred @ basis, and their reconstruction is scores @ basis.T.",
+        "In outline:\nresiduals = centred - its reconstruction\nreturn the sum of all their squares",
+    ),
+    mistakes=(
+        Mistake(
+            "mean_not_sum",
+            "You average the squares, and their total is asked for.",
+            "Sum over all rows and all columns, and divide by nothing.",
+            (
+                lambda x, basis: _total_error(x, basis) / len(x),
+                lambda x, basis: _total_error(x, basis) / (len(x) - 1),
+                lambda x, basis: _total_error(x, basis) / x.size,
+            ),
+        ),
+        Mistake(
+            "distance_not_squared",
+            "You return a length, or a sum of lengths, and not the sum of squares.",
+            "np.linalg.norm takes a square root. Square the entries, and add them up.",
+            (
+                lambda x, basis: np.linalg.norm(_residuals(x, basis)),
+                lambda x, basis: np.linalg.norm(_residuals(x, basis), axis=1).sum(),
+            ),
+        ),
+        Mistake(
+            "kept_not_lost",
+            "You add up what the basis keeps, and the error is what it loses.",
+            "Subtract the reconstruction from the centred rows before you square.",
+            (lambda x, basis: ((x @ basis) ** 2).sum(),),
+        ),
+    ),
+)
+
+EXERCISES = (
+    COVARIANCE_FROM,
+    UNCORRELATED,
+    EXPLAINED_VARIANCE_RATIO,
+    COMPONENTS_NEEDED,
+    TOTAL_ERROR,
+)

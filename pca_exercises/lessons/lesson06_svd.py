@@ -4,14 +4,117 @@ from typing import Any
 
 import numpy as np
 
-from pca_exercises.checking.comparing import Fault, close
-from pca_exercises.checking.exercise import Case, Exercise, Mistake, Rng, own_work
+from pca_exercises.checking.choice import choice
+from pca_exercises.checking.comparing import Fault, close, expect_close, matches, with_signs_of
+from pca_exercises.checking.exercise import (
+    EDGE_CASES,
+    EXAMPLE,
+    GENERAL,
+    Case,
+    Exercise,
+    Mistake,
+    Rng,
+    own_work,
+)
+from pca_exercises.datasets import four_points
 from pca_exercises.lessons.cases import random_table, table_with_spreads
+from pca_exercises.lessons.moments import WRONG_MOMENTS
 from pca_exercises.lessons.state_mistakes import state_mistakes
-from pca_exercises.lessons.states import STATE_KEYS, case_with_k, fitting_cases, judge_state, truth
-from pca_exercises.reference import fit_pca, fit_pca_svd
+from pca_exercises.lessons.states import (
+    STATE_KEYS,
+    case_with_k,
+    fitting_cases,
+    judge_state,
+    read_state,
+    truth,
+)
+from pca_exercises.reference import Array, fit_pca, fit_pca_svd
 
 ILL_CONDITIONED = "spreads from 1 down to 1e-9"
+
+
+def _eigenvalues_from_svd(sigma: Array, n: int, d: int) -> Array:
+    return np.pad(sigma**2 / (n - 1), (0, d - len(sigma)))
+
+
+def _sigma_cases(rng: Rng) -> list[Case]:
+    def drawn(n: int, d: int, part: str = GENERAL) -> Case:
+        sigma = np.cumsum(rng.uniform(1.5, 4, min(n, d)))[::-1].round(1)
+        return Case(f"{n} rows of {d} features", {"sigma": sigma, "n": n, "d": d}, part)
+
+    return [
+        Case("the four points", {"sigma": np.array([4.0, 2.0]), "n": 4, "d": 2}, EXAMPLE),
+        *(drawn(n, d) for n, d in [(6, 3), (9, 3), (4, 4)]),
+        drawn(3, 5, EDGE_CASES),
+        drawn(2, 7, EDGE_CASES),
+    ]
+
+
+EIGENVALUES_FROM_SVD = Exercise(
+    "eigenvalues_from_svd",
+    "From singular values to eigenvalues",
+    matches(_eigenvalues_from_svd, "σ² / (n - 1) for each singular value, then zeros up to d"),
+    cases=_sigma_cases,
+    hints=(
+        "σ² is the sum of the squared scores on a component. What makes that a variance?",
+        "With n < d there are only n singular values, and you must return d numbers.",
+        "In outline:\neigenvalues = np.zeros(d)\neigenvalues[: len(sigma)] = ...",
+    ),
+    mistakes=(
+        Mistake(
+            "divides_by_n",
+            *WRONG_MOMENTS["divides_by_n"][:2],
+            (lambda sigma, n, d: _eigenvalues_from_svd(sigma, n + 1, d),),
+        ),
+        Mistake(
+            "no_divisor",
+            *WRONG_MOMENTS["no_divisor"][:2],
+            (lambda sigma, n, d: _eigenvalues_from_svd(sigma, 2, d),),
+        ),
+        Mistake(
+            "divides_by_d",
+            "You divide by the number of features or of singular values, less one.",
+            "A variance averages over the rows: divide by n - 1.",
+            (lambda sigma, n, d: _eigenvalues_from_svd(sigma, d, d),),
+        ),
+        Mistake(
+            "singular_values_not_squared",
+            "You do not square the singular values.",
+            "σ is a length, and a variance is made of squares: σ² / (n - 1).",
+            (
+                lambda sigma, n, d: _eigenvalues_from_svd(np.sqrt(sigma), n, d),
+                lambda sigma, n, d: np.sqrt(_eigenvalues_from_svd(sigma, n, d)),
+            ),
+        ),
+        Mistake(
+            "eigenvalues_not_padded",
+            "With fewer rows than features, only n eigenvalues come back.",
+            "There are always d. Put zeros after the others.",
+            (lambda sigma, n, d: sigma**2 / (n - 1),),
+            sporadic=True,
+        ),
+    ),
+)
+
+WIDE_DATA = choice(
+    "wide_data",
+    "How many components wide data has",
+    right="b",
+    because="Ten points span at most nine directions, as two span a line and three a plane.",
+    wrong={
+        "a": "Each feature gives an eigenvalue, but a few rows cannot spread in that many "
+        "directions. Most of the eigenvalues are 0.",
+        "c": "Centring costs one direction: the centred rows add up to zero, so the last follows "
+        "from the others.",
+        "d": "Having more features than rows does not break PCA. The covariance matrix is then "
+        "singular, but it still has eigenvectors, and some of them carry variance.",
+    },
+    hints=(
+        "Start small: in how many directions do two points in a room differ?",
+        "Two points lie on a line, and three in a plane, however many features they have.",
+        "Each point after the first can add one new direction.",
+    ),
+)
 
 
 def _svd_cases(rng: Rng) -> list[Case]:
@@ -69,4 +172,92 @@ FIT_PCA_SVD = Exercise(
     ),
 )
 
-EXERCISES = (FIT_PCA_SVD,)
+
+def _state_from_sklearn(model: Any) -> dict[str, Array]:
+    return {
+        "mean": model["mean_"],
+        "components": model["components_"].T,
+        "eigenvalues": model["explained_variance_"],
+    }
+
+
+def _model_cases(rng: Rng) -> list[Case]:
+    def fitted(rows: Array, k: int, part: str = GENERAL) -> Case:
+        """What scikit-learn's `PCA(k).fit(rows)` holds, without the seconds that it takes to load."""
+        state, (n, d) = fit_pca(rows, k), rows.shape
+        variances = state["eigenvalues"][:k]
+        model = {
+            "mean_": state["mean"],
+            "components_": state["components"].T,
+            "explained_variance_": variances,
+            "explained_variance_ratio_": variances / state["eigenvalues"].sum(),
+            "singular_values_": np.sqrt(variances * (n - 1)),
+            "n_components": k,
+            "n_components_": k,
+            "n_samples_": n,
+            "n_features_in_": d,
+        }
+        return Case(f"PCA({k}) fitted on {n} rows of {d} features", {"model": model}, part)
+
+    return [
+        fitted(four_points(), 1, EXAMPLE),
+        *(fitted(random_table(rng, n, d), k) for n, d, k in [(6, 3, 2), (7, 3, 3), (9, 5, 2)]),
+    ]
+
+
+def _judge_translation(value: Any, case: Case) -> None:
+    state, expected = read_state(value), _state_from_sklearn(case.args["model"])
+    expected["components"] = with_signs_of(state["components"], expected["components"])
+    meanings = ["the model's mean", "the model's components, as columns", "the model's variances"]
+    for key, meaning in zip(STATE_KEYS, meanings, strict=True):
+        expect_close(f"`{key}`", state[key], expected[key], case.tolerance, meaning=meaning)
+
+
+def _takes(id: str, diagnosis: str, advice: str, key: str, attribute: str) -> Mistake:
+    return Mistake(
+        id,
+        diagnosis,
+        advice,
+        (lambda model: {**_state_from_sklearn(model), key: model[attribute]},),
+        lambda state, case: close(state[key], case.args["model"][attribute]),
+    )
+
+
+STATE_FROM_SKLEARN = Exercise(
+    "state_from_sklearn",
+    "Reading scikit-learn's PCA",
+    _judge_translation,
+    cases=_model_cases,
+    fields=STATE_KEYS,
+    hints=(
+        "Each of the three keys comes from one attribute of the model.",
+        "Compare the printed shapes with ours. Which attribute holds variances, and not shares "
+        "or lengths?",
+        'In outline:\nreturn {"mean": model.mean_, "components": ..., "eigenvalues": ...}',
+    ),
+    mistakes=(
+        _takes(
+            "transposed_components",
+            "Your components lie in rows, as scikit-learn keeps them: shape (k, d).",
+            "Our state keeps them in columns. Transpose `components_`.",
+            "components",
+            "components_",
+        ),
+        _takes(
+            "shares_not_variances",
+            "Your eigenvalues are the shares of the total variance.",
+            "The variances themselves are in the attribute without `ratio` in its name.",
+            "eigenvalues",
+            "explained_variance_ratio_",
+        ),
+        _takes(
+            "singular_values_not_squared",
+            "Your eigenvalues are the singular values.",
+            "An eigenvalue is the variance that a component explains. One attribute holds just that.",
+            "eigenvalues",
+            "singular_values_",
+        ),
+    ),
+)
+
+EXERCISES = (EIGENVALUES_FROM_SVD, FIT_PCA_SVD, WIDE_DATA, STATE_FROM_SKLEARN)

@@ -6,8 +6,19 @@ from typing import Any
 
 import numpy as np
 
+from pca_exercises.checking.choice import choice
 from pca_exercises.checking.comparing import close, expect_close, matches, unpack
-from pca_exercises.checking.exercise import EDGE_CASES, Case, Exercise, Mistake, Rng, own_work
+from pca_exercises.checking.exercise import (
+    EDGE_CASES,
+    EXAMPLE,
+    GENERAL,
+    Case,
+    Exercise,
+    Mistake,
+    Rng,
+    own_work,
+)
+from pca_exercises.datasets import four_points, ten_points
 from pca_exercises.lessons.cases import (
     FOUR_POINTS,
     edge_case,
@@ -18,7 +29,9 @@ from pca_exercises.lessons.cases import (
     with_args,
 )
 from pca_exercises.lessons.moments import Moments, judge_mean, moment_mistake
-from pca_exercises.reference import Array, fit_scaler, standardize
+from pca_exercises.lessons.scores import judge_scores, score_mistake
+from pca_exercises.orientation import orient
+from pca_exercises.reference import Array, State, fit_pca, fit_scaler, projecteer, standardize
 
 Scaler = tuple[Array, Array]
 
@@ -178,4 +191,162 @@ STANDARDIZE = Exercise(
     ),
 )
 
-EXERCISES = (FIT_SCALER, STANDARDIZE)
+WHEN_TO_STANDARDISE = choice(
+    "when_to_standardise",
+    "When standardising harms",
+    right="d",
+    because="With one unit for all, the sizes of the variances are information. Standardising "
+    "would throw it away, and blow the quiet pixels up.",
+    wrong={
+        "a": "Kilograms, years and euros cannot be compared. Without standardising, the choice of "
+        "units would decide the components, so here it helps.",
+        "b": "A shared unit is not enough. Beside a body's length, a tooth's would not count at "
+        "all, so standardising helps if each measurement should have a say.",
+        "c": "Standardising is not always right. It gives a feature that holds nothing but noise "
+        "the same weight as the most telling one.",
+    },
+    hints=(
+        "Standardising gives every feature the same variance. When is that a loss?",
+        "Think of a feature that hardly varies because nothing happens there.",
+        "Look for features that share a unit, and in which small variation really means little.",
+    ),
+)
+
+
+def _pipeline(scale_on: Array, fit_on: Array, new: Array, k: int) -> Array:
+    scaler = fit_scaler(scale_on)
+    return projecteer(standardize(new, scaler), fit_pca(standardize(fit_on, scaler), k))
+
+
+def _scores_for_new_rows(train: Array, new: Array, k: int) -> Array:
+    return _pipeline(train, train, new, k)
+
+
+def _split_cases(rng: Rng) -> list[Case]:
+    def drawn(n: int, m: int, d: int, k: int, part: str = GENERAL) -> Case:
+        rows = random_table(rng, n + m, d) * np.geomspace(1, 100, d).round()
+        args = {"train": rows[:n], "new": rows[n:], "k": k}
+        return Case(f"{n} training rows and {m} new", args, part)
+
+    example = {"train": ten_points()[:7], "new": ten_points()[7:], "k": 1}
+    return [
+        Case("seven of the ten points, and the other three", example, EXAMPLE),
+        *(drawn(*sizes) for sizes in [(6, 4, 3, 2), (6, 4, 3, 2), (14, 6, 5, 3)]),
+        drawn(6, 1, 3, 2, EDGE_CASES),
+    ]
+
+
+def _fitted_on_scaled(train: Array, k: int) -> State:
+    return fit_pca(standardize(train, fit_scaler(train)), k)
+
+
+SCORES_FOR_NEW_ROWS = Exercise(
+    "scores_for_new_rows",
+    "A pipeline that does not leak",
+    judge_scores(_scores_for_new_rows, "the new rows' scores, with everything learnt from `train`"),
+    cases=_split_cases,
+    hints=(
+        "Two functions learn, and two apply what was learnt. `new` may go only into the latter.",
+        "Fit the scaler on `train`, and PCA on the standardised `train`. Then send `new` through "
+        "the same two steps.",
+        "In outline:\nscaler = fit_scaler(...)\nstate = fit_pca(standardize(..., scaler), k)\n"
+        "return projecteer(standardize(..., scaler), state)",
+    ),
+    mistakes=(
+        score_mistake(
+            "leaks_new_rows",
+            "The new rows take part in fitting the scaler or the components.",
+            "Only `train` may go into `fit_scaler` and `fit_pca`.",
+            lambda train, new, k: _pipeline(np.vstack([train, new]), train, new, k),
+            lambda train, new, k: _pipeline(train, np.vstack([train, new]), new, k),
+            lambda train, new, k: _scores_for_new_rows(np.vstack([train, new]), new, k),
+            lambda train, new, k: _pipeline(train, new, new, k),
+            lambda train, new, k: _pipeline(new, new, new, k),
+        ),
+        score_mistake(
+            "recentres_new_data",
+            "The new rows get a scaler of their own.",
+            "Fit one scaler, on `train`, and standardise both tables with it.",
+            lambda train, new, k: projecteer(
+                standardize(new, fit_scaler(new)), _fitted_on_scaled(train, k)
+            ),
+        ),
+        score_mistake(
+            "not_scaled",
+            "The training rows or the new rows reach PCA without being standardised.",
+            "Both go through `standardize`: `train` before `fit_pca`, `new` before `projecteer`.",
+            lambda train, new, k: projecteer(new, fit_pca(train, k)),
+            lambda train, new, k: projecteer(new, _fitted_on_scaled(train, k)),
+            lambda train, new, k: projecteer(
+                standardize(new, fit_scaler(train)), fit_pca(train, k)
+            ),
+        ),
+        score_mistake(
+            "scores_of_training_rows",
+            "You return the scores of the training rows.",
+            "The last step projects `new`.",
+            lambda train, new, k: _scores_for_new_rows(train, train, k),
+        ),
+    ),
+)
+
+
+def _times(state: State, factors: Array) -> Array:
+    return state["components"] * factors[: state["components"].shape[1]]
+
+
+def _loadings(state: State) -> Array:
+    return _times(state, np.sqrt(state["eigenvalues"]))
+
+
+def _state_cases(rng: Rng) -> list[Case]:
+    def fitted(rows: Array, k: int, part: str = GENERAL) -> Case:
+        return Case(f"{k} of {rows.shape[1]} components", {"state": orient(fit_pca(rows, k))}, part)
+
+    return [
+        fitted(four_points(), 2, EXAMPLE),
+        *(fitted(random_table(rng, 9, d), k) for d, k in [(3, 2), (3, 3), (5, 2)]),
+        fitted(random_table(rng, 9, 3), 1, EDGE_CASES),
+    ]
+
+
+LOADINGS = Exercise(
+    "loadings",
+    "Loadings, in both meanings",
+    matches(_loadings, "each component times the square root of its own eigenvalue, shape (d, k)"),
+    cases=_state_cases,
+    hints=(
+        "Each column of the components is stretched by a number of its own.",
+        "The state has d eigenvalues and only k columns. Broadcasting multiplies (d, k) by (k,).",
+        "In outline:\nk = the number of columns of the components\n"
+        "return the components * the square roots of the first k eigenvalues",
+    ),
+    mistakes=(
+        Mistake(
+            "other_loadings",
+            "These are the bare eigenvectors. Some books do call those loadings, but we do not.",
+            "In this course, each is multiplied by the square root of its eigenvalue.",
+            (lambda state: state["components"],),
+        ),
+        Mistake(
+            "variance_not_std",
+            "You multiply by the eigenvalues themselves.",
+            "Multiply by their square roots, the standard deviations of the scores.",
+            (lambda state: _times(state, state["eigenvalues"]),),
+        ),
+        Mistake(
+            "rows_not_columns",
+            "You scale the rows, and an eigenvalue belongs to a column.",
+            "Multiply by an array of shape (k,), with no added axis.",
+            (lambda state: state["components"] * np.sqrt(state["eigenvalues"])[:, None],),
+        ),
+        Mistake(
+            "divided_by_std",
+            "You divide by the square roots of the eigenvalues.",
+            "Multiply: a component with more variance gets larger loadings.",
+            (lambda state: _times(state, state["eigenvalues"] ** -0.5),),
+        ),
+    ),
+)
+
+EXERCISES = (FIT_SCALER, STANDARDIZE, WHEN_TO_STANDARDISE, SCORES_FOR_NEW_ROWS, LOADINGS)

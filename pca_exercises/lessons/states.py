@@ -1,6 +1,5 @@
 """Judges a fitted state by its properties, so any sign passes, and any basis within a tie."""
 
-from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -61,7 +60,7 @@ def fitting_cases(rng: Rng) -> list[Case]:
 
 
 def case_with_k(label: str, rows: Array, k: Any, advice: str) -> Case:
-    return replace(Case(label, {"rows": rows, "k": k}, EDGE_CASES), advice=advice)
+    return Case(label, {"rows": rows, "k": k}, EDGE_CASES, advice=advice)
 
 
 def _unsorted_by_eig(rng: Rng) -> Array:
@@ -80,7 +79,7 @@ def truth(case: Case) -> tuple[Array, Array]:
     return cov, np.linalg.eigvalsh(cov)[::-1]
 
 
-def judge_state(value: Any, case: Case) -> None:
+def read_state(value: Any) -> dict[str, Any]:
     keys = ", ".join(f'"{key}"' for key in STATE_KEYS)
     if not isinstance(value, dict):
         raise Fault(
@@ -89,9 +88,14 @@ def judge_state(value: Any, case: Case) -> None:
     for key in STATE_KEYS:
         if key not in value:
             raise Fault(f'The state has no "{key}". Its keys should be {keys}.')
-    judge_mean(value["mean"], case)
-    _judge_eigenvalues(value["eigenvalues"], case)
-    _judge_components(value["components"], case)
+    return value
+
+
+def judge_state(value: Any, case: Case) -> None:
+    state = read_state(value)
+    judge_mean(state["mean"], case)
+    _judge_eigenvalues(state["eigenvalues"], case)
+    _judge_components(state["components"], case)
 
 
 def _judge_eigenvalues(value: Any, case: Case) -> None:

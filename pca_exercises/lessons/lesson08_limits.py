@@ -1,0 +1,263 @@
+"""08: where PCA misleads, and how to find out."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from pca_exercises.checking.choice import choice
+from pca_exercises.checking.comparing import close, matches
+from pca_exercises.checking.exercise import (
+    EDGE_CASES,
+    EXAMPLE,
+    GENERAL,
+    Case,
+    Exercise,
+    Mistake,
+    Rng,
+)
+from pca_exercises.datasets import rotation, ten_points
+from pca_exercises.lessons.cases import orthonormal, random_table
+from pca_exercises.reference import Array, fit_pca
+
+# arccos turns an error of 1e-16 near 0° into one of 1e-6 degrees.
+ANGLE_SCALE = 1e4
+
+
+def _axis_angle(u: Array, v: Array) -> float:
+    return float(np.degrees(np.arccos(min(abs(u @ v), 1))))
+
+
+def _angle_cases(rng: Rng) -> list[Case]:
+    def apart(d: int, degrees: float) -> dict[str, Array]:
+        plane = orthonormal(rng, d, 2)
+        return {"u": plane[:, 0], "v": plane @ rotation(degrees)[:, 0]}
+
+    def edge(label: str, args: dict[str, Array], advice: str = "") -> Case:
+        return Case(label, args, EDGE_CASES, advice=advice)
+
+    long = np.array([1 + 2e-16, 0.0])
+    return [
+        Case("two axes at 30°", {"u": rotation(0)[:, 0], "v": rotation(30)[:, 0]}, EXAMPLE),
+        Case("two directions in the plane", apart(2, rng.uniform(10, 40))),
+        Case("two directions at a wide angle", apart(3, rng.uniform(100, 130))),
+        Case("two directions in 5 dimensions", apart(5, rng.uniform(140, 170))),
+        edge("perpendicular directions", apart(3, 90)),
+        edge("opposite directions", apart(3, 180)),
+        edge(
+            "a dot product that rounding has pushed past 1",
+            {"u": long, "v": long},
+            "arccos of a number above 1 is nan. Cap the dot product at 1 first.",
+        ),
+    ]
+
+
+AXIS_ANGLE = Exercise(
+    "axis_angle",
+    "The angle between two axes",
+    matches(
+        _axis_angle, "the angle between the axes, from 0 to 90 degrees", lambda *_: ANGLE_SCALE
+    ),
+    cases=_angle_cases,
+    hints=(
+        "The dot product of two unit vectors is the cosine of their angle.",
+        "Flipping v flips the dot product's sign, and must not change your result. np.arccos "
+        "gives radians, and np.degrees converts them.",
+        "In outline:\ncosine = the absolute dot product, but at most 1\n"
+        "return its arccos, in degrees",
+    ),
+    mistakes=(
+        Mistake(
+            "sign_matters",
+            "You measure between the arrows, so v and -v come out 180° apart.",
+            "They are one axis. Take the absolute value of the dot product.",
+            (lambda u, v: np.degrees(np.arccos(np.clip(u @ v, -1, 1))),),
+        ),
+        Mistake(
+            "radians_not_degrees",
+            "Your angle is in radians.",
+            "Convert it with np.degrees.",
+            (lambda u, v: np.radians(_axis_angle(u, v)), lambda u, v: np.arccos(u @ v)),
+        ),
+        Mistake(
+            "cosine_not_angle",
+            "You stop at the cosine of the angle.",
+            "np.arccos turns a cosine into its angle.",
+            (lambda u, v: abs(u @ v), np.dot, lambda u, v: np.degrees(abs(u @ v))),
+        ),
+        Mistake(
+            "cosine_not_capped",
+            "Rounding can push a dot product just past 1, and then your angle is nan.",
+            "Cap the cosine with min(..., 1) or np.clip.",
+            (lambda u, v: np.degrees(np.arccos(abs(u @ v))),),
+            lambda value, case: np.isnan(value) and abs(case.args["u"] @ case.args["v"]) > 1,
+            sporadic=True,
+        ),
+    ),
+)
+
+
+def _smallest_good_k(accuracies: Array, slack: float) -> int:
+    return int(np.argmax(accuracies >= accuracies.max() - slack)) + 1
+
+
+def _accuracy_cases(rng: Rng) -> list[Case]:
+    def drawn(below_best: list[float], slack: float, part: str = GENERAL) -> Case:
+        accuracies = (rng.integers(52, 64) - np.array(below_best)) / 64  # exact in binary
+        args = {"accuracies": accuracies, "slack": slack / 64}
+        return Case(f"{len(accuracies)} values of k", args, part)
+
+    example = {"accuracies": np.array([0.6, 0.94, 0.95, 0.93]), "slack": 0.02}
+    return [
+        Case("four values of k", example, EXAMPLE),
+        drawn([20, 6, 1, 0, 8], 2),
+        drawn([24, 2, 9, 1, 0, 7], 3),
+        drawn([30, 16, 15, 3.75, 3, 0, 1, 9], 4),
+        drawn([0, 4, 8], 1, EDGE_CASES),
+        drawn([9, 5, 0], 1, EDGE_CASES),
+        drawn([9, 2, 0, 0], 2, EDGE_CASES),
+        drawn([9, 2, 0, 0], 0, EDGE_CASES),
+    ]
+
+
+SMALLEST_GOOD_K = Exercise(
+    "smallest_good_k",
+    "Choosing k by validation",
+    matches(_smallest_good_k, "the smallest k whose accuracy is at least the best minus the slack"),
+    cases=_accuracy_cases,
+    hints=(
+        "First work out which accuracy is good enough. Then find the first k that has it.",
+        "Good enough is the largest accuracy minus the slack. np.argmax of a comparison gives the "
+        "position of its first True.",
+        "In outline:\ngood = accuracies >= ...\nreturn the first position of True, plus 1",
+    ),
+    mistakes=(
+        Mistake(
+            "position_not_count",
+            "Your k is one too small: it is a position, and positions count from 0.",
+            "accuracies[0] belongs to k = 1. Add 1.",
+            (lambda accuracies, slack: _smallest_good_k(accuracies, slack) - 1,),
+        ),
+        Mistake(
+            "slack_ignored",
+            "You pick the k with the very best accuracy, however small its lead.",
+            "A lead within the slack may be luck. Take the first k that comes that close.",
+            (lambda a, _: _smallest_good_k(a, 0), lambda a, _: np.argmax(a)),
+        ),
+        Mistake(
+            "last_not_best",
+            "You measure from the last accuracy, which need not be the best.",
+            "More components can make a model worse. Measure from the maximum.",
+            (lambda accuracies, slack: np.argmax(accuracies >= accuracies[-1] - slack) + 1,),
+        ),
+        Mistake(
+            "goal_must_be_exceeded",
+            "An accuracy that is exactly the slack below the best is not enough for you.",
+            '"At least" includes equality: compare with >=.',
+            (lambda accuracies, slack: _smallest_good_k(accuracies, slack - 1e-9),),
+            sporadic=True,
+        ),
+    ),
+)
+
+
+def _components(rows: Array, k: int) -> Array:
+    return fit_pca(rows, k)["components"]
+
+
+def _angles(one: Array, other: Array) -> Array:
+    return np.array([_axis_angle(u, v) for u, v in zip(one.T, other.T, strict=False)])
+
+
+def _swing(rows: Array, picks: Array, k: int) -> Array:
+    return _angles(_components(rows, k), _components(rows[picks], k))
+
+
+def _resample_cases(rng: Rng) -> list[Case]:
+    def drawn(n: int, d: int, k: int, part: str = GENERAL) -> Case:
+        picks = rng.permutation(np.r_[0, 0, 0, 1, 1, 2 : n - 3])
+        args = {"rows": random_table(rng, n, d), "picks": picks, "k": k}
+        return Case(f"{n} rows of {d} features", args, part)
+
+    example = {"rows": ten_points(), "picks": np.array([0, 0, 1, 2, 4, 4, 6, 6, 6, 9]), "k": 2}
+    return [
+        Case("the ten points", example, EXAMPLE),
+        *(drawn(*sizes) for sizes in [(8, 3, 2), (8, 3, 3), (16, 6, 4)]),
+        drawn(8, 3, 1, EDGE_CASES),
+    ]
+
+
+def _swing_with(angles: Callable[[Array, Array], Array]) -> Callable[..., Array]:
+    return lambda rows, picks, k: angles(_components(rows, k), _components(rows[picks], k))
+
+
+SWING = Exercise(
+    "swing",
+    "How far components move under resampling",
+    matches(
+        _swing,
+        "for each of the k components, its angle in degrees with that of the resample",
+        lambda *_: ANGLE_SCALE,
+    ),
+    cases=_resample_cases,
+    hints=(
+        "Fit twice: on all the rows, and on the picked ones.",
+        "rows[picks] is the resample. Compare column j of one fit with column j of the other.",
+        "In outline:\nbefore = the components of rows\nafter = the components of rows[picks]\n"
+        "return [axis_angle(column j of before, column j of after) for each j below k]",
+    ),
+    mistakes=(
+        Mistake(
+            "rows_not_columns",
+            "You compare rows of the two matrices, and a component is a column.",
+            "Take `components[:, j]`.",
+            (
+                _swing_with(lambda one, other: _angles(one.T, other.T)),
+                _swing_with(lambda one, other: _angles(one.T, other.T)[: one.shape[1]]),
+            ),
+        ),
+        Mistake(
+            "resample_not_used",
+            "All your angles are 0: both fits saw the same rows.",
+            "Fit once on `rows`, and once on `rows[picks]`.",
+            (lambda rows, picks, k: np.zeros(k),),
+            lambda value, _: bool(np.abs(value).max() < 1e-4),
+        ),
+        Mistake(
+            "repeats_dropped",
+            "You use each picked row only once.",
+            "A row that is picked three times counts three times: index with `picks` as it is.",
+            (lambda rows, picks, k: _swing(rows, np.unique(picks), k),),
+        ),
+        Mistake(
+            "sign_matters",
+            "You measure between the arrows, so a mere flip of the sign looks like a large swing.",
+            "Use `axis_angle`, which stays between 0° and 90°.",
+            (lambda *args: 180 - _swing(*args),),
+            lambda value, case: close(
+                np.minimum(value, 180 - np.asarray(value)), _swing(*case.args.values())
+            ),
+        ),
+    ),
+)
+
+NOT_A_CAUSE = choice(
+    "not_a_cause",
+    "Components are not causes",
+    right="a",
+    because="PCA describes what varies together. Why it does is a question for other evidence.",
+    wrong={
+        "b": "A large loading shows that a feature varies along with the others, not that it "
+        "drives them. Something that is not in the table, such as the weather, may drive all.",
+        "c": "A component need not be one real thing. It is the mix with the most variance, and "
+        "two separate causes that move the same features end up blended in it.",
+        "d": "A share of the variance is not a share of cases or of blame. It tells how much of "
+        "the table's spread lies along one direction.",
+    },
+    hints=(
+        "Which of these statements could you verify from the covariance matrix alone?",
+        "The matrix would be the same if A caused B, if B caused A, or if something else caused both.",
+        "Strike out every option that speaks of what makes things happen.",
+    ),
+)
+
+EXERCISES = (AXIS_ANGLE, SMALLEST_GOOD_K, SWING, NOT_A_CAUSE)

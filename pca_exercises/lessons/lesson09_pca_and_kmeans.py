@@ -1,0 +1,301 @@
+"""09: clustering the scores, and doubting the groups."""
+
+import numpy as np
+
+from pca_exercises.checking.choice import choice
+from pca_exercises.checking.comparing import matches
+from pca_exercises.checking.exercise import (
+    EDGE_CASES,
+    EXAMPLE,
+    GENERAL,
+    Case,
+    Exercise,
+    Mistake,
+    Rng,
+)
+from pca_exercises.datasets import four_points
+from pca_exercises.lessons.cases import random_table
+from pca_exercises.reference import Array
+
+
+def _differences(points: Array, centres: Array) -> Array:
+    return points[:, None] - centres
+
+
+def _distances(points: Array, centres: Array) -> Array:
+    return np.linalg.norm(_differences(points, centres), axis=2)
+
+
+def nearest_centre(points: Array, centres: Array) -> np.ndarray:
+    return _distances(points, centres).argmin(axis=1)
+
+
+def _nearest_by_blocks(points: Array, centres: Array) -> np.ndarray:
+    return np.abs(_differences(points, centres)).sum(axis=2).argmin(axis=1)
+
+
+def _centre_cases(rng: Rng) -> list[Case]:
+    def drawn(n: int, k: int, g: int, part: str = GENERAL) -> Case:
+        rows = random_table(rng, n + g, k) + rng.uniform(0, 0.09, (n + g, k)).round(4)  # no ties
+        return Case(f"{n} points and {g} centres", {"points": rows[:n], "centres": rows[n:]}, part)
+
+    example = {"points": four_points(), "centres": np.array([[3.0, 1.0], [0.0, 1.0]])}
+    diagonal = {"points": np.zeros((1, 2)), "centres": np.array([[0.0, 5.0], [3.0, 3.0]])}
+    return [
+        Case("the four points", example, EXAMPLE),
+        Case("one point, with a centre on the diagonal", diagonal),
+        *(drawn(*sizes) for sizes in [(6, 2, 3), (5, 2, 5), (30, 4, 5)]),
+        drawn(4, 2, 1, EDGE_CASES),
+        drawn(5, 1, 2, EDGE_CASES),
+    ]
+
+
+NEAREST_CENTRE = Exercise(
+    "nearest_centre",
+    "k-means: assigning points to centres",
+    matches(nearest_centre, "for each point, the position of its nearest centre, shape (n,)"),
+    cases=_centre_cases,
+    hints=(
+        "You need the distance from every point to every centre: a table of shape (n, g).",
+        "For one centre c, np.linalg.norm(points - c, axis=1) gives n distances. np.argmin tells "
+        "where the smallest stands.",
+        "In outline:\ndistances = np.array([the n distances to c for c in centres])   # (g, n)\n"
+        "return np.argmin along the axis of the centres",
+    ),
+    mistakes=(
+        Mistake(
+            "wrong_axis",
+            "You find the nearest point for each centre, and it should be the other way round.",
+            "The axis of the centres must disappear in `argmin`, so that n numbers are left.",
+            (lambda points, centres: nearest_centre(centres, points),),
+        ),
+        Mistake(
+            "values_not_positions",
+            "You return the smallest distances, and the centres' positions are asked for.",
+            "Use `argmin` in place of `min`.",
+            (
+                lambda points, centres: _distances(points, centres).min(axis=1),
+                lambda points, centres: _distances(points, centres).min(axis=1) ** 2,
+            ),
+        ),
+        Mistake(
+            "farthest_not_nearest",
+            "You pick the farthest centre.",
+            "Use `argmin` in place of `argmax`.",
+            (lambda points, centres: _distances(points, centres).argmax(axis=1),),
+        ),
+        Mistake(
+            "differences_not_squared",
+            "You add up the differences without squaring them, which is not the straight distance.",
+            "Square each difference before you add, or use np.linalg.norm.",
+            (
+                _nearest_by_blocks,
+                lambda x, centres: _differences(x, centres).sum(axis=2).argmin(axis=1),
+                lambda x, centres: np.abs(_differences(x, centres).sum(axis=2)).argmin(axis=1),
+            ),
+        ),
+    ),
+)
+
+
+def _mean_distances(points: Array, labels: np.ndarray, i: int) -> tuple[Array, Array, list[float]]:
+    """From point i: to its own group (itself included), to all others, and by other group."""
+    distances = np.linalg.norm(points - points[i], axis=1)
+    own = labels == labels[i]
+    by_group = [distances[labels == label].mean() for label in np.unique(labels[~own])]
+    return distances[own], distances[~own], by_group
+
+
+def _contrast(a: float, b: float) -> float:
+    return (b - a) / max(a, b)
+
+
+def _silhouette_by(points: Array, labels: np.ndarray, i: int, slip: str = "") -> float:
+    own, others, by_group = _mean_distances(points, labels, i)
+    a = own.mean() if slip == "itself" else own.sum() / (len(own) - 1)
+    b = {"pooled": others.mean(), "point": others.min(), "far": max(by_group)}.get(
+        slip, min(by_group)
+    )
+    return (b - a) / b if slip == "over b" else _contrast(a, b)
+
+
+def _grouping_cases(rng: Rng) -> list[Case]:
+    def drawn(sizes: list[int], k: int, misplaced: bool = False, part: str = GENERAL) -> Case:
+        labels = rng.permutation(np.repeat(np.arange(len(sizes)), sizes))
+        points = (rng.normal(size=(len(labels), k)) + 6 * labels[:, None]).round(1)
+        i = int(np.flatnonzero(labels == 0)[-1])
+        points[i] += 6 * misplaced
+        label = "a point in the wrong group" if misplaced else f"{len(sizes)} groups"
+        return Case(label, {"points": points, "labels": (labels + 1) % len(sizes), "i": i}, part)
+
+    example = {"points": four_points(), "labels": np.array([0, 0, 1, 1]), "i": 0}
+    twins = {"points": four_points()[[0, 0, 1, 2, 3]], "labels": np.array([0, 0, 0, 1, 1]), "i": 1}
+    return [
+        Case("the four points", example, EXAMPLE),
+        drawn([3, 2, 2], 2),
+        drawn([3, 3, 2], 2, misplaced=True),
+        drawn([6, 4, 5, 3], 3),
+        Case(
+            "two points in one place",
+            twins,
+            EDGE_CASES,
+            advice="Leave out point i only. Another point at distance 0 still counts.",
+        ),
+    ]
+
+
+def _silhouette_mistake(id: str, slip: str, diagnosis: str, advice: str) -> Mistake:
+    return Mistake(id, diagnosis, advice, (lambda *args: _silhouette_by(*args, slip),))
+
+
+SILHOUETTE = Exercise(
+    "silhouette",
+    "The silhouette of a point",
+    matches(_silhouette_by, "(b - a) / max(a, b)", lambda *_: 1),
+    cases=_grouping_cases,
+    hints=(
+        "Start with the distances from point i to all n points. Both a and b are means of those.",
+        "distances[labels == label] are those to one group. Point i's distance to itself is 0, "
+        "so for a, divide its group's sum by one less than the group's size.",
+        "In outline:\ndistances = from points[i] to every point\nown = labels == labels[i]\n"
+        "a = distances[own].sum() / (own.sum() - 1)\n"
+        "b = the smallest of the mean distances to each other label in np.unique(labels)\n"
+        "return the formula",
+    ),
+    mistakes=(
+        _silhouette_mistake(
+            "counts_itself",
+            "itself",
+            "Your a includes the point's distance to itself, which makes it too small.",
+            "Average over the other members of its group: divide by the group's size minus 1.",
+        ),
+        _silhouette_mistake(
+            "other_groups_pooled",
+            "pooled",
+            "Your b averages over all other groups together.",
+            "Take a mean for each other group, and keep the smallest: the nearest rival.",
+        ),
+        _silhouette_mistake(
+            "nearest_point_not_group",
+            "point",
+            "Your b is the distance to the nearest single point of another group.",
+            "Average over each other group first, and then take the smallest.",
+        ),
+        _silhouette_mistake(
+            "farthest_not_nearest",
+            "far",
+            "Your b belongs to the farthest group.",
+            "The group that competes for the point is the nearest: take the minimum.",
+        ),
+        _silhouette_mistake(
+            "divided_by_b",
+            "over b",
+            "You always divide by b, so a misplaced point can fall below -1.",
+            "Divide by the larger of a and b.",
+        ),
+        Mistake(
+            "subtracted_backwards",
+            "Your silhouette has the wrong sign.",
+            "It is b - a: positive when the point is nearer to its own group.",
+            (lambda *args: -_silhouette_by(*args),),
+        ),
+    ),
+)
+
+
+def _together(labels: np.ndarray) -> np.ndarray:
+    """For each pair of points, once: whether they share a group."""
+    return (labels[:, None] == labels)[np.triu_indices(len(labels), 1)]
+
+
+def _agreement(first: np.ndarray, second: np.ndarray) -> float:
+    return float((_together(first) == _together(second)).mean())
+
+
+def _labelling_cases(rng: Rng) -> list[Case]:
+    def drawn(n: int, groups: int) -> Case:
+        first = np.arange(n) % groups
+        second = (first + 1) % groups
+        second[: 1 + n // 6] = groups
+        order = rng.permutation(n)
+        return Case(f"{n} points", {"first": first[order], "second": second[order]})
+
+    def pair(label: str, first: list, second: list, part: str) -> Case:
+        return Case(label, {"first": np.array(first), "second": np.array(second)}, part)
+
+    return [
+        pair("four points", [0, 0, 1, 1], [1, 1, 1, 0], EXAMPLE),
+        *(drawn(n, groups) for n, groups in [(5, 2), (7, 3), (int(rng.integers(12, 20)), 4)]),
+        pair("one grouping under other names", [0, 0, 1, 2], [2, 2, 0, 1], EDGE_CASES),
+        pair("names against numbers", [0, 1, 1, 0], ["oak", "elm", "elm", "elm"], EDGE_CASES),
+    ]
+
+
+AGREEMENT = Exercise(
+    "agreement",
+    "Comparing two groupings",
+    matches(_agreement, "the share of pairs that both groupings treat alike", lambda *_: 1),
+    cases=_labelling_cases,
+    hints=(
+        "Never compare a label in `first` with one in `second`. Compare within each.",
+        "For a pair i < j, ask whether first[i] == first[j], and whether second[i] == second[j]. "
+        "The pair counts if the two answers are the same, also if both are no.",
+        "In outline:\nalike = [(together in first) == (together in second)\n"
+        "         for i in range(n) for j in range(i)]\nreturn the mean of alike",
+    ),
+    mistakes=(
+        Mistake(
+            "compares_names",
+            "You compare the labels themselves, but a group's number is arbitrary.",
+            "Go through pairs of points, and ask of each grouping whether it puts them together.",
+            (lambda first, second: (first == second).mean(),),
+        ),
+        Mistake(
+            "counts_itself",
+            "You also pair each point with itself, on which all groupings agree.",
+            "Count only pairs of two different points.",
+            (
+                lambda x, y: 1 - (1 - _agreement(x, y)) * (len(x) - 1) / len(x),
+                lambda x, y: 1 - (1 - _agreement(x, y)) * (len(x) - 1) / (len(x) + 1),
+            ),
+        ),
+        Mistake(
+            "apart_not_counted",
+            "You count only the pairs that both groupings put together.",
+            "Keeping a pair apart in both is agreement too: compare with `==`, not `and`.",
+            (lambda first, second: (_together(first) & _together(second)).mean(),),
+        ),
+        Mistake(
+            "wrong_pair_count",
+            "You do not divide by the number of pairs that you went through.",
+            "n points make n (n - 1) / 2 pairs, if you visit each once.",
+            (
+                lambda x, y: _agreement(x, y) * len(_together(x)),
+                lambda x, y: _agreement(x, y) / 2,
+                lambda x, y: _agreement(x, y) * 2,
+            ),
+        ),
+    ),
+)
+
+GROUPS_IN_NOISE = choice(
+    "groups_in_noise",
+    "What k-means does when there are no groups",
+    right="c",
+    because="k-means always returns as many groups as you ask for, so a tidy picture proves nothing.",
+    wrong={
+        "a": "k-means cannot report that there are no groups. It has no test for that, and gives "
+        "every point to its nearest centre.",
+        "b": "k-means does not mix its groups at random. Each point goes to the nearest centre, "
+        "so each group is one compact piece, whatever the data.",
+        "d": "One group for all points is a poor result by k-means' own measure. More centres "
+        "bring the points nearer to one, so it uses every centre that it is given.",
+    },
+    hints=(
+        "Go through the two steps of k-means. Does either ever ask whether there is a gap?",
+        "Put three centres anywhere in a cloud, and give each point to the nearest.",
+        "Think of cutting a cake: were the slices there before the knife?",
+    ),
+)
+
+EXERCISES = (NEAREST_CENTRE, GROUPS_IN_NOISE, SILHOUETTE, AGREEMENT)

@@ -1,0 +1,267 @@
+"""10: a whole analysis. No exercise here depends on the learner's file."""
+
+import numpy as np
+
+from pca_exercises.checking.choice import choice
+from pca_exercises.checking.comparing import matches
+from pca_exercises.checking.exercise import (
+    EDGE_CASES,
+    EXAMPLE,
+    GENERAL,
+    Case,
+    Exercise,
+    Mistake,
+    Rng,
+    own_work,
+)
+from pca_exercises.datasets import four_points, ten_points
+from pca_exercises.lessons.cases import random_table
+from pca_exercises.lessons.lesson05_explained_variance import components_needed
+from pca_exercises.lessons.scores import judge_scores, score_mistake
+from pca_exercises.orientation import orient
+from pca_exercises.reference import (
+    Array,
+    State,
+    explained_variance_ratio,
+    fit_pca,
+    fit_scaler,
+    projecteer,
+    reconstrueer,
+    standardize,
+)
+
+
+def _filled_with(rows: Array, values: Array | float) -> Array:
+    return np.where(np.isnan(rows), values, rows)
+
+
+def _fill_gaps(rows: Array) -> Array:
+    return _filled_with(rows, np.nanmean(rows, axis=0))
+
+
+def _gap_cases(rng: Rng) -> list[Case]:
+    def drawn(n: int, d: int, gaps: int, part: str = GENERAL) -> Case:
+        rows = random_table(rng, n, d)
+        rows[np.arange(gaps) % (n - 1), (np.arange(gaps) + 1) % d] = np.nan
+        rows[-1, 0] = 0  # a measured 0 is no gap
+        return Case(f"{n} rows with {gaps} gaps", {"rows": rows}, part)
+
+    example = np.array([[1.0, 10.0], [np.nan, 20.0], [5.0, np.nan]])
+    return [
+        Case("three rows", {"rows": example}, EXAMPLE),
+        *(drawn(*sizes) for sizes in [(5, 3, 2), (4, 4, 2), (12, 3, 7)]),
+        drawn(3, 2, 0, EDGE_CASES),
+    ]
+
+
+FILL_GAPS = Exercise(
+    "fill_gaps",
+    "Filling missing values with the column's mean",
+    matches(_fill_gaps, "the table, with each nan replaced by the mean of the rest of its column"),
+    cases=_gap_cases,
+    hints=(
+        "An ordinary mean of a column with a nan is nan, and `== np.nan` is never true.",
+        "np.nanmean skips the gaps, and np.isnan finds them. np.where(test, a, b) makes a new "
+        "array, and broadcasts.",
+        "In outline:\nmeans = the mean of each column, gaps skipped\n"
+        "return np.where(where the gaps are, means, rows)",
+    ),
+    mistakes=(
+        Mistake(
+            "gaps_remain",
+            "The gaps are still there.",
+            "np.mean of a column with a gap is nan too: use np.nanmean. And find the gaps with "
+            "np.isnan, since nan equals nothing, not even itself.",
+            (np.copy,),
+            lambda value, case: np.array_equal(value, case.args["rows"], equal_nan=True),
+        ),
+        Mistake(
+            "wrong_axis",
+            "You fill a gap with the mean of its row, which mixes different features.",
+            "Take the means with axis=0.",
+            (lambda rows: _fill_gaps(rows.T).T,),
+        ),
+        Mistake(
+            "global_mean",
+            "One mean of the whole table fills every gap.",
+            "Each column needs its own: give np.nanmean the argument axis=0.",
+            (lambda rows: _filled_with(rows, np.nanmean(rows)),),
+        ),
+        Mistake(
+            "gaps_count_as_zero",
+            "You treat a gap as the number 0, in the result or in the mean.",
+            "0 would be a measurement, and a wild one. Average the known values only.",
+            (np.nan_to_num, lambda rows: _filled_with(rows, np.nan_to_num(rows).mean(axis=0))),
+        ),
+        Mistake(
+            "rows_dropped",
+            "You drop the rows with a gap. That is the other way to deal with them.",
+            "Keep all n rows here, and fill the gaps.",
+            (lambda rows: rows[~np.isnan(rows).any(axis=1)],),
+        ),
+    ),
+)
+
+NOT_A_MEASUREMENT = choice(
+    "not_a_measurement",
+    "Numbers that are not measurements",
+    right="b",
+    because="Island 3 is not three times island 1. Keep such a column as a label, for colour.",
+    wrong={
+        "a": "Standardising cures a difference of units, not a lack of meaning. The differences "
+        "between codes stay arbitrary, and now weigh as much as a real measurement.",
+        "c": "A column of codes is no use as a feature, but deleting it loses what it tells. As a "
+        "label it can colour the scores.",
+        "d": "PCA does not ignore a meaningless column. Once standardised it has as much variance "
+        "as any other, and can get a component to itself.",
+    },
+    hints=(
+        "Suppose that the islands had been numbered in another order. Should the result change?",
+        "PCA works with differences. Is island 3 further from island 1 than island 2 is?",
+        "A column can stay in your table without going into PCA.",
+    ),
+)
+
+
+def _scaled(rows: Array) -> Array:
+    return standardize(rows, fit_scaler(rows))
+
+
+def _scores(rows: Array, goal: float, more: int = 0) -> Array:
+    state = fit_pca(rows, rows.shape[1])
+    return projecteer(rows, state)[:, : components_needed(state["eigenvalues"], goal) + more]
+
+
+def _analyse(rows: Array, goal: float) -> Array:
+    return _scores(_scaled(rows), goal)
+
+
+def _analysis_cases(rng: Rng) -> list[Case]:
+    def drawn(n: int, d: int, k: int, part: str = GENERAL) -> Case:
+        rows = random_table(rng, n, d) * np.geomspace(1, 1000, d).round()
+        shares = explained_variance_ratio(fit_pca(_scaled(rows), 1)["eigenvalues"])
+        goal = float(shares[:k].sum() - shares[k - 1] / 2)
+        return Case(f"{n} rows of {d} features", {"rows": rows, "goal": goal}, part)
+
+    return [
+        Case("the ten points", {"rows": ten_points(), "goal": 0.9}, EXAMPLE),
+        *(drawn(*sizes) for sizes in [(7, 3, 2), (8, 4, 2), (16, 6, 4)]),
+        drawn(7, 3, 3, EDGE_CASES),
+    ]
+
+
+def _k_of_raw(rows: Array, goal: float) -> Array:
+    return _scores(_scaled(rows), 0, more=_scores(rows, goal).shape[1] - 1)
+
+
+ANALYSE = Exercise(
+    "analyse",
+    "A whole analysis in one function",
+    judge_scores(_analyse, "the standardised rows' scores on as few components as reach the goal"),
+    cases=_analysis_cases,
+    off_limits=own_work(),
+    hints=(
+        "Four steps that you know: standardise, fit, choose k, project.",
+        "You need the eigenvalues before you know k. A fit with any k gives all d of them.",
+        "In outline:\nscaled = the standardised rows\neigenvalues = those of fit_pca(scaled, 1)\n"
+        "k = components_needed(eigenvalues, goal)\nreturn the scores of scaled, with that k",
+    ),
+    mistakes=(
+        score_mistake(
+            "not_scaled",
+            "The rows are not standardised in every step, so the largest unit takes over.",
+            "Standardise once. Then fit, choose k and project on that table alone.",
+            _scores,
+            _k_of_raw,
+            lambda rows, goal: projecteer(
+                rows, fit_pca(_scaled(rows), _analyse(rows, goal).shape[1])
+            ),
+        ),
+        score_mistake(
+            "wrong_component_count",
+            "The scores are right, but there are too few or too many columns of them.",
+            "Keep the smallest k whose shares add up to at least the goal.",
+            lambda rows, goal: _scores(_scaled(rows), goal, more=-1),
+            lambda rows, goal: _scores(_scaled(rows), goal, more=1),
+            lambda rows, goal: _scores(_scaled(rows), 1),
+        ),
+        score_mistake(
+            "divides_by_n",
+            "You standardise with a standard deviation that divides by n.",
+            "Use `fit_scaler`, or give np.std the argument ddof=1.",
+            lambda rows, goal: _scores(rows / rows.std(axis=0), goal),
+        ),
+    ),
+)
+
+
+def _squares(rows: Array, state: State) -> Array:
+    return (rows - reconstrueer(projecteer(rows, state), state)) ** 2
+
+
+def _row_errors(rows: Array, state: State) -> Array:
+    return _squares(rows, state).sum(axis=1)
+
+
+def _error_cases(rng: Rng) -> list[Case]:
+    def drawn(n: int, d: int, k: int, part: str = GENERAL) -> Case:
+        state = orient(fit_pca(random_table(rng, 12, d), k))
+        return Case(
+            f"{n} rows of {d} features", {"rows": random_table(rng, n, d), "state": state}, part
+        )
+
+    example = {
+        "rows": np.array([[3.0, 4.0], [0.0, 0.0]]),
+        "state": orient(fit_pca(four_points(), 1)),
+    }
+    return [
+        Case("two rows, with the four points' state", example, EXAMPLE),
+        *(drawn(*sizes) for sizes in [(4, 3, 1), (3, 3, 2), (9, 5, 2)]),
+        drawn(1, 3, 2, EDGE_CASES),
+    ]
+
+
+ROW_ERRORS = Exercise(
+    "row_errors",
+    "Finding the rows that reconstruct worst",
+    matches(
+        _row_errors,
+        "each row's squared distance to its reconstruction, shape (n,)",
+        lambda rows, state: ((rows - state["mean"]) ** 2).sum(axis=1).max(),
+    ),
+    cases=_error_cases,
+    hints=(
+        "This is `reconstruction_error` from 03, without its last step.",
+        "Subtract the reconstruction from the rows, square, and sum along each row.",
+        "In outline:\nresiduals = rows - reconstrueer(projecteer(...), state)\n"
+        "return their squares, summed so that n numbers are left",
+    ),
+    mistakes=(
+        Mistake(
+            "wrong_axis",
+            "You sum down the columns, which gives an error for each feature.",
+            "Sum with axis=1, for one error for each row.",
+            (lambda rows, state: _squares(rows, state).sum(axis=0),),
+        ),
+        Mistake(
+            "summed_over_everything",
+            "You return one number for the whole table.",
+            "Keep the rows apart: sum with axis=1, and take no mean.",
+            (lambda *args: _row_errors(*args).mean(), lambda *args: _row_errors(*args).sum()),
+        ),
+        Mistake(
+            "mean_over_entries",
+            "Your errors are d times too small: you average over each row's features.",
+            "A squared distance is the sum of the squared differences.",
+            (lambda rows, state: _squares(rows, state).mean(axis=1),),
+        ),
+        Mistake(
+            "distance_not_squared",
+            "You return the distances, and their squares are asked for.",
+            "np.linalg.norm takes a square root. Just sum the squares.",
+            (lambda rows, state: np.sqrt(_row_errors(rows, state)),),
+        ),
+    ),
+)
+
+EXERCISES = (FILL_GAPS, NOT_A_MEASUREMENT, ANALYSE, ROW_ERRORS)
