@@ -34,10 +34,12 @@ def _code(text: str, outputs: list[dict[str, Any]]) -> dict[str, Any]:
 
 
 def _markdown(cell: Cell) -> dict[str, Any]:
-    is_the_courses = cell.origin and (cell.role is not Role.ANSWER or cell.is_untouched)
-    text = cell.origin.text if cell.origin and is_the_courses else inert_markdown(cell.saved.text)
-    attached = {name: pictures(bundle) for name, bundle in cell.saved.attachments.items()}
-    attachments = {name: picture for name, picture in attached.items() if picture}
+    if cell.origin and (cell.role is not Role.ANSWER or cell.is_untouched):
+        text, attachments = cell.origin.text, cell.origin.attachments
+    else:
+        attached = {name: pictures(bundle) for name, bundle in cell.saved.attachments.items()}
+        attachments = {name: picture for name, picture in attached.items() if picture}
+        text = inert_markdown(cell.saved.text, attachments)
     return {"cell_type": "markdown", "source": text, "attachments": attachments}
 
 

@@ -32,7 +32,8 @@ class CourseCell:
     is_code: bool
     handout: str  # its text as the learner gets it
     text: str  # the same, with the hidden tests
-    nbgrader: dict[str, Any]  # its metadata as the gradebook knows it
+    attachments: dict[str, Any]
+    nbgrader: dict[str, Any] = field(default_factory=dict)  # its metadata as the gradebook knows it
     asks_for: frozenset[str] = frozenset()  # the names that an answer has to define
     probes: list[Probe] = field(default_factory=list)
     visible_probes: list[Probe] = field(default_factory=list)
@@ -129,7 +130,9 @@ def _role(cell: NotebookNode) -> Role:
 
 def _course_cell(recorded: NotebookNode, handout: NotebookNode) -> CourseCell:
     role, is_code = _role(recorded), recorded.cell_type == "code"
-    cell = CourseCell(role, is_code, handout.source, recorded.source, {})
+    cell = CourseCell(
+        role, is_code, handout.source, recorded.source, recorded.get("attachments", {})
+    )
     if cell.is_anchor:
         cell.nbgrader = dict(recorded.metadata.nbgrader)
     if role is Role.TEST:

@@ -1,10 +1,11 @@
 """A learner's feedback: one page that needs nothing else, and on which nothing can run."""
 
+import re
 from functools import cache
 
 import mistune
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
-from markupsafe import Markup
+from markupsafe import Markup, escape
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
@@ -13,7 +14,14 @@ from pca_exercises.grading.results import ExerciseResult, PartResult, Result
 from pca_exercises.grading.table import number
 
 LONGEST_FORMATTED = 20_000  # characters; beyond this, formatting costs more than it gives
-_markdown = mistune.create_markdown(escape=True, plugins=["table"])
+
+
+class _TextOnly(mistune.HTMLRenderer):
+    def image(self, text: str, url: str, title: str | None = None) -> str:
+        return f"[picture: {text}]"
+
+
+_markdown = mistune.create_markdown(renderer=_TextOnly(escape=True), plugins=["table"])
 _lexer, _formatter = PythonLexer(), HtmlFormatter(nowrap=True)
 
 
@@ -31,13 +39,23 @@ def _template() -> Template:
         lstrip_blocks=True,
     )
     environment.filters.update(
-        number=number, code=_code, prose=_prose, standing=_standing, findings=_findings
+        number=number,
+        sentence=_sentence,
+        code=_code,
+        prose=_prose,
+        standing=_standing,
+        findings=_findings,
     )
     return environment.get_template("feedback.html")
 
 
 def _code(text: str) -> str:
     return Markup(highlight(text, _lexer, _formatter)) if len(text) <= LONGEST_FORMATTED else text
+
+
+def _sentence(text: str) -> str:
+    """The checks put names between backticks."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(text)))
 
 
 def _prose(text: str) -> str:

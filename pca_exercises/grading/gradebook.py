@@ -16,7 +16,13 @@ from sqlalchemy.exc import DatabaseError
 from sqlalchemy.orm import Session
 
 from pca_exercises.errors import CourseError
-from pca_exercises.grading.records import ExerciseRecord, NotebookRecord, PartRecord, Record
+from pca_exercises.grading.records import (
+    ExerciseRecord,
+    NotebookRecord,
+    PartRecord,
+    Record,
+    joined_checksums,
+)
 from pca_exercises.handouts.layout import Classroom
 
 Place = tuple[str, str, str]  # student, notebook, cell
@@ -54,6 +60,12 @@ class Sheet:
             (notebook.name, cell.name): cell.max_score
             for notebook in self.assignment.notebooks
             for cell in [*notebook.grade_cells, *notebook.task_cells]
+        }
+
+    def checksums(self) -> dict[str, str]:
+        return {
+            notebook.name: joined_checksums(cell.checksum for cell in notebook.source_cells)
+            for notebook in self.assignment.notebooks
         }
 
     def grades(self) -> dict[Place, Row]:

@@ -1,7 +1,7 @@
 """A learner's text and outputs, made safe for formgrader, which shows a notebook unfiltered."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Any
 
 from pca_exercises.grading.notebooks import as_text, typed
@@ -14,22 +14,25 @@ OUTPUTS_PER_CELL = 30
 WORD_JOINER = "\u2060"
 ACTIVE = re.compile(
     r"""
-      <(?=[a-z/!?])(?!br\s?/?>)                       # a tag
-    | &(?=\#|bsol|lt)                                 # another spelling of what is listed here
-    | !(?=\[)(?!\[[\w .-]*\]\(attachment:[\w .%-]+\)) # a picture from elsewhere
+      <(?=[a-z/!?])(?!br\s?/?>)                                  # a tag
+    | &(?=\#|bsol|lt)                                            # another spelling of these
+    | !(?=\[(?:[\w .-]{0,200}\]\(attachment:(?P<name>[a-z0-9_.%-]+)\))?)  # a picture
     | :(?<=javascript:)
-    | \\(?=href|mmlToken|require|unicode|style|class|cssId)   # MathJax's ways into the page
+    | \\(?=href|mmlToken|require|unicode|style|class|cssId)      # MathJax's ways into the page
     """,
     re.IGNORECASE | re.VERBOSE,
 )
 
 
-def inert_markdown(text: str) -> str:
+def inert_markdown(text: str, attachments: Container[str] = ()) -> str:
     """Breaks all active syntax with an invisible character, so that it shows as typed.
 
     Escaping would depend on the parser's idea of where code and formulae begin. This does not.
+    Only attached pictures stay: others would be fetched, and a missing one stops formgrader.
     """
-    return ACTIVE.sub(rf"\g<0>{WORD_JOINER}", text)
+    return ACTIVE.sub(
+        lambda found: found[0] + WORD_JOINER * (found["name"] not in attachments), text
+    )
 
 
 def pictures(bundle: object) -> dict[str, str]:

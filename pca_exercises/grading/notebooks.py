@@ -1,11 +1,16 @@
 """Reading a notebook that anything may have happened to. Only its cells' text must be sound."""
 
 import json
+import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from pca_exercises.grading import limits
+from pca_exercises.grading.names import Names, names_in
+
+CODE_FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
 
 
 class Unreadable(Exception):
@@ -28,6 +33,27 @@ class SavedCell:
     @property
     def grade_id(self) -> str:
         return as_text(self.nbgrader.get("grade_id"))
+
+    @cached_property
+    def names(self) -> Names:
+        """Those that it would bind and read as a code cell."""
+        return names_in(self.as_code().text)
+
+    @cached_property
+    def is_sealed(self) -> bool:
+        """Whether it is as some handout had it, perhaps an older one: nbgrader's checksum tells."""
+        from nbformat import NotebookNode
+        from nbgrader.utils import compute_checksum
+
+        cell = NotebookNode(source=self.text, cell_type="code" if self.is_code else "markdown")
+        cell.metadata = NotebookNode(nbgrader=self.nbgrader)
+        try:
+            return self.nbgrader["checksum"] == compute_checksum(cell)
+        except (KeyError, TypeError, ValueError, AttributeError, OverflowError):
+            return False
+
+    def as_code(self) -> "SavedCell":
+        return self if self.is_code else SavedCell(True, CODE_FENCE.sub("", self.text).strip("\n"))
 
 
 def read_cells(path: Path) -> list[SavedCell]:

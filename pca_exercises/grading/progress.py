@@ -12,7 +12,6 @@ from pca_exercises.errors import CourseError
 from pca_exercises.grading.blueprint import Blueprint, Role, read_blueprint
 from pca_exercises.grading.notebooks import SavedCell, Unreadable, read_cells
 from pca_exercises.grading.records import Note, NotebookRecord
-from pca_exercises.grading.repair import is_sealed
 from pca_exercises.grading.sandbox.launcher import Launcher
 from pca_exercises.grading.sandbox.process import CannotConfine
 from pca_exercises.grading.scoring import Scorer
@@ -44,7 +43,9 @@ def read_progress(
         return scorer.score(*found[index], submission.files).record
 
     with in_parallel(record, [(index,) for index in range(len(found))], launcher) as records:
-        return list(records), [note for note in submission.notes if not note.needs_look]
+        return sorted(records, key=lambda record: record.name), [
+            note for note in submission.notes if not note.needs_look
+        ]
 
 
 def _blueprints(folder: Path) -> list[Blueprint]:
@@ -78,7 +79,7 @@ def _handouts(folder: Path) -> Iterator[tuple[Blueprint, set[str]]]:
             sealed = set()
             for number, saved in enumerate(read_cells(path)):
                 cell = _source_cell(saved)
-                if is_sealed(saved):
+                if saved.is_sealed:
                     sealed.add(saved.grade_id)
                 elif is_solution(cell):
                     cell.source = f"### BEGIN SOLUTION\n{cell.source}\n### END SOLUTION"

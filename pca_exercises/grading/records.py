@@ -3,6 +3,8 @@
 A record holds what the gradebook has no place for. Marks given by hand are in the gradebook only.
 """
 
+import hashlib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
@@ -57,6 +59,7 @@ class NotebookRecord(Struct):
     state: Literal["graded", "missing", "unreadable"]
     notes: list[Note]
     exercises: list[ExerciseRecord]
+    checksums: str  # of the source's cells: see `joined_checksums`
     fingerprint: str = ""  # of everything that the outcomes depend on
 
 
@@ -71,6 +74,11 @@ class Record(Struct):
     @property
     def exercises(self) -> list[ExerciseRecord]:
         return [exercise for notebook in self.notebooks for exercise in notebook.exercises]
+
+
+def joined_checksums(checksums: Iterable[str | None]) -> str:
+    """Tells one version of a notebook's given cells, stubs and tests from another."""
+    return hashlib.sha256(" ".join(sorted(filter(None, checksums))).encode()).hexdigest()
 
 
 def _path(classroom: Classroom, assignment: str, student_id: str) -> Path:

@@ -4,18 +4,12 @@ The result has each given, answer and test cell exactly once, among the learner'
 the learner's order. It takes three steps: recognise cells, find the answers, restore the rest.
 """
 
-import re
 from dataclasses import dataclass, field, replace
-
-from nbformat import NotebookNode
-from nbgrader.utils import compute_checksum
 
 from pca_exercises.grading.blueprint import Blueprint, CourseCell, Role
 from pca_exercises.grading.names import Names, names_in
 from pca_exercises.grading.notebooks import SavedCell
 from pca_exercises.grading.records import Note
-
-CODE_FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
 
 
 @dataclass(eq=False)
@@ -31,13 +25,13 @@ class Cell:
 
     @property
     def names(self) -> Names:
-        return names_in(self.saved.text) if self.saved.is_code else Names()
+        return self.saved.names if self.saved.is_code else Names()
 
     @property
     def is_untouched(self) -> bool:
         text = _squeezed(self.saved.text)
         is_stub = self.origin is not None and text == _squeezed(self.origin.handout)
-        return is_stub or not text or is_sealed(self.saved)
+        return is_stub or not text or self.saved.is_sealed
 
 
 @dataclass
@@ -65,16 +59,6 @@ def repair(blueprint: Blueprint, saved: list[SavedCell]) -> Repaired:
     return Repaired(workbench.cells, workbench.notes())
 
 
-def is_sealed(cell: SavedCell) -> bool:
-    """Whether it is as some handout had it, perhaps an older one: nbgrader's checksum tells."""
-    kind, metadata = "code" if cell.is_code else "markdown", NotebookNode(nbgrader=cell.nbgrader)
-    try:
-        node = NotebookNode(source=cell.text, cell_type=kind, metadata=metadata)
-        return cell.nbgrader["checksum"] == compute_checksum(node)
-    except (KeyError, TypeError, ValueError, AttributeError, OverflowError):
-        return False
-
-
 def _squeezed(text: str) -> str:
     return "".join(text.split())
 
@@ -98,16 +82,12 @@ def _as_handed_out(origin: CourseCell) -> Cell:
     return Cell(SavedCell(origin.is_code, origin.handout), origin)
 
 
-def _as_code(cell: SavedCell) -> SavedCell:
-    return cell if cell.is_code else SavedCell(True, CODE_FENCE.sub("", cell.text).strip("\n"))
-
-
 def _is_prose(cell: SavedCell) -> bool:
     """Markdown, or a code cell that holds only comments or is not Python at all."""
     lines = [line.strip() for line in cell.text.splitlines() if line.strip()]
     if not lines or not cell.is_code:
         return bool(lines)
-    names = names_in(cell.text)
+    names = cell.names
     return all(line.startswith("#") for line in lines) or not (names.is_python or names.defines)
 
 
@@ -148,7 +128,7 @@ class _Workbench:
                 self.cells.insert(self.cells.index(claims[0]) + 1, _as_handed_out(origin))
             for cell in set(claims) - set(intact):
                 cell.origin = None
-                cell.runs = bool(cell.names.binds) and not is_sealed(cell.saved)
+                cell.runs = bool(cell.names.binds) and not cell.saved.is_sealed
             self._drop(intact[1:])
 
     def find_answer(self, origin: CourseCell) -> None:
@@ -161,12 +141,14 @@ class _Workbench:
             if cell.saved.is_code != origin.is_code:
                 self._note("answers were put back in the right type of cell ({})", origin)
                 cell.saved = (
-                    _as_code(cell.saved) if origin.is_code else SavedCell(False, cell.saved.text)
+                    cell.saved.as_code() if origin.is_code else SavedCell(False, cell.saved.text)
                 )
         find = self._find_code if origin.is_code else self._find_writing
         answer = find(origin, worked) or next(iter(claims), None)
-        self._drop([cell for cell in claims if cell is not answer and cell not in worked])
-        for cell in worked:
+        # A stub above the answer may hold lines that it needs. One below would undo it.
+        below = self.cells[self.cells.index(answer) + 1 :] if answer else []
+        self._drop([cell for cell in below if cell.origin is origin and cell.is_untouched])
+        for cell in claims:
             cell.origin = None
         if answer:
             answer.origin = origin
@@ -174,7 +156,7 @@ class _Workbench:
 
     def _find_code(self, origin: CourseCell, worked: list[Cell]) -> Cell | None:
         def defines_it(cell: Cell) -> bool:
-            names = names_in(_as_code(cell.saved).text)
+            names = cell.saved.names
             return bool(names.defines & origin.asks_for) and (cell.saved.is_code or names.is_python)
 
         nearby = self._around(origin)
@@ -185,7 +167,7 @@ class _Workbench:
             return next(iter(worked), None) or self._sharing_a_cell(origin)
         in_code = [cell for cell in versions if cell.saved.is_code]
         answer = ([cell for cell in in_code if cell in nearby] or in_code or versions)[-1]
-        answer.saved = _as_code(answer.saved)
+        answer.saved = answer.saved.as_code()
         if answer not in worked:
             self._note("answers were found by what they define ({})", origin)
         texts = dict.fromkeys(cell.saved.text for cell in in_code)

@@ -171,7 +171,7 @@ def read_results(classroom: Classroom, assignment: str) -> list[Result]:
         students, max_points = sheet.students(), sheet.max_points()
         late = {key for key, work in sheet.submissions().items() if _is_late(work)}
         handed_in = {*sheet.submissions(), *submitted_folders(classroom, assignment)}
-        marks = _Marks(max_points, sheet.grades(), sheet.comments())
+        marks = _Marks(max_points, sheet.checksums(), sheet.grades(), sheet.comments())
 
     def result(student_id: str) -> Result:
         student = students.get(student_id)
@@ -206,6 +206,7 @@ class _Marks:
     """What the gradebook holds, to be laid over the records."""
 
     max_points: dict[tuple[str, str], float]
+    checksums: dict[str, str]
     grades: dict
     comments: dict
 
@@ -222,6 +223,8 @@ class _Marks:
         grades = {key: self.grades.get((record.student_id, *key)) for key in parts}
         return (
             {key: part.max_points for key, part in parts.items()} == self.max_points
+            and {notebook.name: notebook.checksums for notebook in record.notebooks}
+            == self.checksums
             and all(grade and agrees(grade, parts[key]) for key, grade in grades.items())
             and not any(exercise.answer_changed for exercise in record.exercises)
         )

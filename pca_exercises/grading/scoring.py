@@ -7,7 +7,14 @@ from pathlib import Path
 from pca_exercises.grading.blueprint import Blueprint, CourseCell, Question, Role
 from pca_exercises.grading.inert import has_picture
 from pca_exercises.grading.names import names_in
-from pca_exercises.grading.records import ExerciseRecord, Note, NotebookRecord, Outcome, PartRecord
+from pca_exercises.grading.records import (
+    ExerciseRecord,
+    Note,
+    NotebookRecord,
+    Outcome,
+    PartRecord,
+    joined_checksums,
+)
 from pca_exercises.grading.repair import Cell, Repaired
 from pca_exercises.grading.running import NOT_STARTED, Reading, Run
 from pca_exercises.grading.sandbox.launcher import Launcher
@@ -140,6 +147,7 @@ def notebook_record(
         state="graded" if work.repaired else "unreadable" if work.is_unreadable else "missing",
         notes=list(dict.fromkeys(work.notes + notes)),
         exercises=[exercise(question) for question in blueprint.questions],
+        checksums=joined_checksums(cell.nbgrader.get("checksum") for cell in blueprint.anchors),
     )
 
 

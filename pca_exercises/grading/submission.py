@@ -11,7 +11,7 @@ from pathlib import Path
 
 from pca_exercises.grading import limits
 from pca_exercises.grading.blueprint import Blueprint, Role
-from pca_exercises.grading.notebooks import Empty, SavedCell, Unreadable, as_text, read_cells
+from pca_exercises.grading.notebooks import Empty, SavedCell, Unreadable, read_cells
 from pca_exercises.grading.records import Note
 from pca_exercises.grading.repair import Repaired, repair
 from pca_exercises.handouts.files import replace_file
@@ -42,7 +42,7 @@ class Submission:
 def submitted_folders(classroom: Classroom, assignment: str) -> dict[str, Path]:
     """By student id, which is the name of the folder above."""
     folders = (student / assignment for student in sorted(classroom.submitted.glob("[!.]*")))
-    return {as_text(folder.parent.name): folder for folder in folders if folder.is_dir()}
+    return {_label(folder.parent): folder for folder in folders if folder.is_dir()}
 
 
 def walk(folder: Path) -> Iterator[Path]:
@@ -146,7 +146,7 @@ def _beside_notebooks(paths: list[Path], folders: list[Path]) -> dict[str, Path]
 
 
 def _label(path: Path) -> str:
-    return as_text(path.name)
+    return path.name.encode(errors="backslashreplace").decode()
 
 
 def _inventory(folder: Path) -> tuple[list[Path], list[Path], list[Note]]:

@@ -5,7 +5,7 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -29,7 +29,7 @@ def core_count() -> int:
 def in_parallel(
     job: Callable[..., Result], tasks: Sequence[tuple], launcher: Launcher
 ) -> Iterator[Iterator[Result]]:
-    """Gives `job(*task)` for each task, in order."""
+    """Gives `job(*task)` for each task, as they finish."""
     count = max(1, min(core_count(), len(tasks)))
     pool: Executor
     if launcher.forks:
@@ -40,7 +40,7 @@ def in_parallel(
     with pool, threadpool_limits(1):
         try:
             futures = [pool.submit(job, *task) for task in tasks]
-            yield (future.result() for future in futures)
+            yield (future.result() for future in as_completed(futures))
         except BaseException as error:
             launcher.stop()  # so that no worker waits for an endless loop
             pool.shutdown(cancel_futures=True)

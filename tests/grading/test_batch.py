@@ -111,6 +111,8 @@ def test_edits_to_the_source_regrade_the_notebook_that_they_touch(graded, regrad
     before = printed(graded, "right")
     with editing(graded.source / "unit" / "second.ipynb") as source:
         cell_named(source, "double_test").source += "\nassert double(1) == 3"
+    update_class(graded)
+    assert read_results(graded, "unit")[0].score is None
     assert regrade(graded).changed_scores["right"] == ("15.5", "10.5")
     (graded.source / "unit" / "second.ipynb").unlink()
     right = regrade(graded).results[0]

@@ -31,7 +31,7 @@ ALLOWED_CALLS = """
     read readv pread64 write writev pwrite64 sendfile lseek close dup dup2 dup3 pipe pipe2 fsync
     fdatasync ftruncate stat lstat fstat newfstatat statx statfs fstatfs access faccessat
     faccessat2 readlink readlinkat getdents64 getcwd chdir fchdir mkdir mkdirat rmdir unlink
-    unlinkat rename renameat renameat2 umask brk mmap mremap munmap mprotect madvise msync mbind
+    unlinkat rename renameat renameat2 umask brk mmap mremap munmap mprotect msync
     futex set_robust_list rseq sched_yield sched_getaffinity getcpu rt_sigaction rt_sigprocmask
     rt_sigreturn sigaltstack restart_syscall alarm setitimer getitimer pause nanosleep
     clock_nanosleep clock_gettime clock_getres gettimeofday time times getrusage getrlimit poll
@@ -42,6 +42,7 @@ ALLOWED_CALLS = """
 # Landlock does not guard a file's mode or times. `shutil.copy` sets them, so feign success.
 IGNORED_CALLS = "chmod fchmod fchmodat utimensat"
 CLONE_THREAD = 0x10000
+MADV_HWPOISON = 100  # from here up, advice is for root only
 PR_SET_PDEATHSIG = 1
 # Copying, flags and locks, but not the commands that make a file signal another process.
 FCNTL_COMMANDS = 0, 1, 2, 3, 4, 5, 6, 7, 1030
@@ -120,6 +121,7 @@ def _system_call_filter() -> seccomp.SyscallFilter:
         allow_if("fcntl", 1, command)
     for request in IOCTL_REQUESTS:
         allow_if("ioctl", 1, request)
+    calls.add_rule(seccomp.ALLOW, "madvise", seccomp.Arg(2, seccomp.LT, MADV_HWPOISON))
     allow_if("prlimit64", 2, 0)  # reading a limit
     allow_if("socketpair", 1, socket.SOCK_STREAM, mask=0xF)  # asyncio wakes itself with one
     allow_if("clone", 0, CLONE_THREAD, mask=CLONE_THREAD)

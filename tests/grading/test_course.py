@@ -1,0 +1,45 @@
+"""The grader on the course's own notebooks."""
+
+import pytest
+
+from pca_exercises.grading.batch import grade_class
+from pca_exercises.grading.blueprint import Role, read_blueprint
+from pca_exercises.grading.demos import needless_demos
+from pca_exercises.grading.notebooks import read_cells
+from pca_exercises.grading.repair import repair
+from pca_exercises.grading.sandbox.launcher import CAN_FORK
+from pca_exercises.grading.warming import launcher_for_class
+from pca_exercises.handouts import course
+from pca_exercises.handouts.classroom import new_class
+from pca_exercises.handouts.copies import notebook_bytes, read_notebook, worked_copy
+from tests.grading.lesson import write_files
+
+
+@pytest.mark.parametrize("path", course.source_notebooks(), ids=lambda path: path.stem)
+def test_no_answer_needs_a_demo_and_every_test_is_judged_outside(path):
+    blueprint = read_blueprint(path.stem, read_notebook(path))
+    cells = repair(blueprint, read_cells(path)).cells
+    demos = {cell for cell in cells if cell.role is Role.DEMO}
+    assert demos
+    assert [cell.saved.text for cell in demos - needless_demos(cells)] == []
+    assert {type(p).__name__ for cell in blueprint.cells for p in cell.probes} == {"Check"}
+
+
+@pytest.mark.parametrize("assignment", course.assignments())
+def test_the_model_answers_earn_everything_and_the_handout_nothing(assignment, tmp_path):
+    sources = course.assignments()[assignment]
+    classroom = new_class(tmp_path / "class", {assignment: sources})
+    for path in sources:
+        copies = {
+            f"blank/{assignment}/{path.name}": (
+                classroom.release / assignment / path.name
+            ).read_bytes(),
+            f"worked/{assignment}/{path.name}": notebook_bytes(worked_copy(read_notebook(path))),
+        }
+        write_files(classroom.submitted, copies)
+    with launcher_for_class(classroom, assignment, confined=CAN_FORK) as launcher:
+        blank, worked = grade_class(classroom, assignment, launcher).results
+    assert (blank.score, blank.status) == (0, "graded")
+    assert worked.notes == []
+    for exercise in worked.exercises:
+        assert exercise.points == (exercise.max_points if exercise.is_code else None), exercise

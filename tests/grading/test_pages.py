@@ -1,0 +1,148 @@
+"""The feedback page and formgrader, in a real browser, with a learner who planted scripts."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+
+import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_output, new_raw_cell
+from playwright.sync_api import expect, sync_playwright
+
+from pca_exercises.grading.inert import WORD_JOINER, inert_markdown
+from pca_exercises.grading.publishing import feedback_path, refresh
+from tests.grading.classes import autograded, mark
+from tests.grading.lesson import PIXEL, adding, answered, cell_named, hand_in, position
+
+RUN = "window.planted=1"
+SCRIPT = f'<script>{RUN}</script><img src=x onerror="{RUN}">'
+MARKDOWN = f"""\
+My **reason**, as $a<b$ and `x<y`: ![sketch](attachment:sketch.png)
+
+{SCRIPT} ${SCRIPT}$ [click](javascript:{RUN}) ![x" onerror="{RUN}](x) ![far](/tracker.png)
+
+```mermaid
+</pre>{SCRIPT}
+```
+<svg onload="{RUN}"></svg>"""
+FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
+
+def planted():
+    notebook = answered(
+        "second", why=MARKDOWN, double=f"def double(x):\n    raise OSError({SCRIPT!r})"
+    )
+    cell_named(notebook, "why").attachments = {"sketch.png": {"image/png": PIXEL}}
+    demo = notebook.cells[position(notebook, "double_test") + 1]
+    demo.outputs = [new_output("display_data", {"image/png": PIXEL})]
+    bundles = [
+        {"text/html": SCRIPT, "text/plain": SCRIPT},
+        {"text/markdown": SCRIPT},
+        {"text/latex": SCRIPT},
+        {"application/javascript": RUN},
+        {"image/svg+xml": f'<svg onload="{RUN}"></svg>'},
+        {"image/png": f'x" onerror="{RUN}'},
+    ]
+    outputs = [new_output("display_data", bundle) for bundle in bundles]
+    for cell in (
+        new_markdown_cell(MARKDOWN),
+        new_raw_cell(SCRIPT, metadata={"raw_mimetype": "text/html"}),
+        new_code_cell(f"print({SCRIPT!r})"),
+        new_code_cell("1", outputs=outputs, metadata={"tags": [f'">{SCRIPT}']}),
+    ):
+        adding(cell, "why", notebook)
+    return notebook
+
+
+@pytest.fixture(scope="module")
+def graded(make_class, regrade):
+    classroom = make_class()
+    hand_in(classroom, "plants", {"<img src=x onerror=planted=1>.ipynb": planted()}, second=None)
+    hand_in(classroom, "cleared")
+    regrade(classroom)
+    return classroom
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_context() as context:
+        # formgrader would fetch MathJax.
+        context.route(lambda url: url.startswith("https:"), lambda route: route.abort())
+        yield context.new_page()
+
+
+@pytest.fixture
+def formgrader(graded, tmp_path):
+    environment = os.environ | {"JUPYTER_RUNTIME_DIR": str(tmp_path)}
+    options = ["--allow-root", "--ip=127.0.0.1", "--port=0", "--IdentityProvider.token=test"]
+    command = [sys.executable, "-m", "jupyter_server", *options]
+    with subprocess.Popen(command, cwd=graded.root, env=environment) as server:
+        try:
+            while not any(tmp_path.glob("jpserver-*-open.html")):
+                assert server.poll() is None
+                time.sleep(0.1)
+            yield json.loads((tmp_path / f"jpserver-{server.pid}.json").read_bytes())["url"]
+        finally:
+            server.terminate()
+
+
+def assert_inert(page, area):
+    assert page.evaluate("window.planted") is None
+    active = "script, svg, [onerror], [href^='javascript'], img:not([src^='data:'])"
+    assert page.locator(area).locator(active).count() == 0
+    expect(page.locator(f"{area} strong", has_text="reason").first).to_be_visible()
+
+
+def test_formgrader_shows_the_work_inert_and_its_mark_reaches_the_results(graded, formgrader, page):
+    with graded.gradebook() as gradebook:
+        submission = gradebook.find_submission_notebook("second", "unit", "plants").id
+    page.goto(f"{formgrader}formgrader/submissions/{submission}/?token=test")
+    page.wait_for_load_state("networkidle")
+    assert_inert(page, "#notebook")
+    assert page.locator(f"#notebook img[src*='{PIXEL[:40]}']").count() == 2  # figure and sketch
+    with page.expect_response(lambda response: response.request.method == "PUT"):
+        page.locator("input#why").fill("2.5")
+        page.locator("input#why").blur()
+    result = refresh(graded, "unit")[1]
+    assert (result.score, result.is_final) == (12.5, True)
+
+
+def test_feedback_is_inert_and_needs_no_other_file(graded, page):
+    mark(graded, "plants", 2.5, SCRIPT)
+    refresh(graded, "unit")
+    requests = []
+    page.on("requestfinished", lambda request: requests.append(request.url))
+    page.set_viewport_size({"width": 380, "height": 700})
+    page.goto(feedback_path(graded, "unit", "plants").as_uri())
+    assert_inert(page, "body")
+    assert len(requests) == 1
+    expect(page.locator("header .points")).to_have_text("12.5 / 17")
+    expect(page.locator(".comment")).to_have_text(SCRIPT)
+    assert page.evaluate("document.documentElement.scrollWidth") == 380
+
+
+def test_figures_are_drawn_for_the_marker_if_the_learner_cleared_them(graded):
+    outputs = [
+        o for c in autograded(graded, "cleared", "second")["cells"] for o in c.get("outputs", ())
+    ]
+    assert [len(o["data"]["image/png"]) > 1000 for o in outputs if "data" in o] == [True]
+
+
+@pytest.mark.parametrize(
+    "text", [r"$\href{x}{y}$", "&#92;href", "<A>", "JavaScript:x", "![a](//b)"]
+)
+def test_active_syntax_is_broken_invisibly(text):
+    assert inert_markdown(text) != text == inert_markdown(text).replace(WORD_JOINER, "")
+
+
+def test_ordinary_writing_is_left_alone():
+    text = r"PC1 has $\lambda_1 < 3$ & more:<br>**so** ![a plot](attachment:image.png)"
+    assert inert_markdown(text, ["image.png"]) == text
