@@ -17,7 +17,7 @@ ACTIVE = re.compile(
       <(?=[a-z/!?])(?!br\s?/?>)                                  # a tag
     | &(?=\#|bsol|lt)                                            # another spelling of these
     | !(?=\[(?:[\w .-]{0,200}\]\(attachment:(?P<name>[a-z0-9_.%-]+)\))?)  # a picture
-    | :(?<=javascript:)
+    | \](?=:|\((?!https?://|attachment:))                        # a link that may be a script
     | \\(?=href|mmlToken|require|unicode|style|class|cssId)      # MathJax's ways into the page
     """,
     re.IGNORECASE | re.VERBOSE,

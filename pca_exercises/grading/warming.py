@@ -1,5 +1,6 @@
 """Telling the sandbox what to load in advance. This needs no nbgrader, so both load at once."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from pca_exercises.grading.sandbox.launcher import Launcher
 from pca_exercises.grading.sandbox.messages import Check, WarmUp
 from pca_exercises.handouts.course import source_folder, source_notebooks
 from pca_exercises.handouts.layout import Classroom
+
+IMPORT = re.compile(r"^(?:import|from) .*", re.MULTILINE)
 
 
 def launcher_for_class(classroom: Classroom, assignment: str, confined: bool = True) -> Launcher:
@@ -25,15 +28,16 @@ def launcher_for_learner(folder: Path) -> Launcher:
 
 
 def _warm_up(sources: list[Path], off_limits: list[Path]) -> WarmUp:
-    """Takes from the sources only the given cells, which are public, and the cases' seeds."""
+    """Takes from the sources only what each handout shows, and the seeds of the checks' cases."""
     plan = WarmUp(off_limits=[str(path) for path in (source_folder(), *off_limits)])
     for path in sources:
         with suppress(Unreadable, SyntaxError):  # reported when the source is read in earnest
-            for cell in read_cells(path):
-                if not cell.is_code or cell.nbgrader.get("solution"):
-                    continue
-                if cell.nbgrader.get("grade"):
+            for cell in filter(lambda cell: cell.is_code, read_cells(path)):
+                public, *secret = cell.text.split("BEGIN ")
+                if cell.nbgrader.get("grade") and not cell.nbgrader.get("solution"):
                     plan.checks += [p for p in probes_in(cell.text) if isinstance(p, Check)]
-                elif cell.nbgrader.get("locked") and "BEGIN " not in cell.text:
-                    plan.cells.append(cell.text)
+                elif cell.nbgrader.get("locked") and not secret:
+                    plan.cells.append(public)
+                else:
+                    plan.cells += IMPORT.findall(public)
     return plan

@@ -21,7 +21,7 @@ SCRIPT = f'<script>{RUN}</script><img src=x onerror="{RUN}">'
 MARKDOWN = f"""\
 My **reason**, as $a<b$ and `x<y`: ![sketch](attachment:sketch.png)
 
-{SCRIPT} ${SCRIPT}$ [click](javascript:{RUN}) ![x" onerror="{RUN}](x) ![far](/tracker.png)
+{SCRIPT} ${SCRIPT}$ [a](javascript&colon;{RUN}) ![x" onerror="{RUN}](x) ![far](/tracker.png)
 
 ```mermaid
 </pre>{SCRIPT}
@@ -96,7 +96,7 @@ def formgrader(graded, tmp_path):
 
 def assert_inert(page, area):
     assert page.evaluate("window.planted") is None
-    active = "script, svg, [onerror], [href^='javascript'], img:not([src^='data:'])"
+    active = "script, svg, [onerror], [href^='j'], img:not([src^='data:'])"
     assert page.locator(area).locator(active).count() == 0
     expect(page.locator(f"{area} strong", has_text="reason").first).to_be_visible()
 
@@ -104,7 +104,8 @@ def assert_inert(page, area):
 def test_formgrader_shows_the_work_inert_and_its_mark_reaches_the_results(graded, formgrader, page):
     with graded.gradebook() as gradebook:
         submission = gradebook.find_submission_notebook("second", "unit", "plants").id
-    page.goto(f"{formgrader}formgrader/submissions/{submission}/?token=test")
+    page.set_extra_http_headers({"Authorization": "token test"})
+    page.goto(f"{formgrader}formgrader/submissions/{submission}/")
     page.wait_for_load_state("networkidle")
     assert_inert(page, "#notebook")
     assert page.locator(f"#notebook img[src*='{PIXEL[:40]}']").count() == 2  # figure and sketch
@@ -137,7 +138,7 @@ def test_figures_are_drawn_for_the_marker_if_the_learner_cleared_them(graded):
 
 
 @pytest.mark.parametrize(
-    "text", [r"$\href{x}{y}$", "&#92;href", "<A>", "JavaScript:x", "![a](//b)"]
+    "text", [r"$\href{x}{y}$", "&#92;href", "<A>", "[a]: javascript:x", "![a](//b)"]
 )
 def test_active_syntax_is_broken_invisibly(text):
     assert inert_markdown(text) != text == inert_markdown(text).replace(WORD_JOINER, "")

@@ -58,7 +58,7 @@ class Reply(Struct, frozen=True, omit_defaults=True):
 class WarmUp(Struct):
     """What the server does once, so that no learner's process has to."""
 
-    cells: list[str] = []  # given cells, as every handout has them
+    cells: list[str] = []  # given cells and imports, as every handout has them
     checks: list[Check] = []
     off_limits: list[str] = []  # folders, wherever they lie
 
