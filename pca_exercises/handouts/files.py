@@ -2,12 +2,14 @@
 
 import os
 import stat
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from io import BytesIO
 from pathlib import Path
 from uuid import uuid4
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
+from zlib import crc32
 
 from pca_exercises.errors import CourseError
 
@@ -58,12 +60,22 @@ def create_file(path: Path, content: bytes) -> bool:
     return True
 
 
-def zip_bytes(files: dict[str, bytes]) -> bytes:
-    """A zip without dates, so that the same files always give the same bytes."""
+def zip_bytes(files: dict[str, bytes], dated: bool = False) -> bytes:
+    """A zip of the files. Without dates, the same files always give the same bytes."""
     buffer = BytesIO()
     with ZipFile(buffer, "w") as archive:
+        now = time.localtime()[:6]
         for name, content in files.items():
-            member = ZipInfo(name)
+            member = ZipInfo(name, now) if dated else ZipInfo(name)
             member.external_attr = (stat.S_IFREG | 0o644) << 16
             archive.writestr(member, content, ZIP_DEFLATED)
     return buffer.getvalue()
+
+
+def replace_zip(path: Path, files: dict[str, bytes]) -> bool:
+    """Makes `path` a zip of these files, and tells whether that changed it."""
+    with suppress(FileNotFoundError, BadZipFile), ZipFile(path) as archive:
+        present = {member.filename: member.CRC for member in archive.infolist()}
+        if present == {name: crc32(content) for name, content in files.items()}:
+            return False
+    return replace_file(path, zip_bytes(files, dated=True))

@@ -1,6 +1,5 @@
 """The zip that a learner downloads: an assignment's release, the checks, and how to use them."""
 
-from pca_exercises.handouts.files import zip_bytes
 from pca_exercises.handouts.wheel import required_python
 
 INSTRUCTIONS = """\
@@ -14,7 +13,8 @@ Work through these notebooks in order:
 
 You need Python {python} or later, and the internet for this step. Unzip the handout, open a
 terminal in this folder, and make an environment. If you made one for an earlier handout, you
-may activate that instead.
+may activate that instead. If this handout replaces one that you have started on, unzip it
+somewhere else and copy your answers across: unzipping over the old one would erase them.
 
 | macOS and Linux | Windows (Command Prompt) |
 |---|---|
@@ -48,7 +48,9 @@ helps if you are stuck. Grading repeats the checks on other data.
 """
 
 
-def handout_zip(assignment: str, release: dict[str, bytes], wheel: tuple[str, bytes]) -> bytes:
+def handout_files(
+    assignment: str, release: dict[str, bytes], wheel: tuple[str, bytes]
+) -> dict[str, bytes]:
     wheel_name, wheel_content = wheel
     instructions = INSTRUCTIONS.format(
         assignment=assignment,
@@ -60,4 +62,4 @@ def handout_zip(assignment: str, release: dict[str, bytes], wheel: tuple[str, by
     readme = "README-pca-course.md" if has_own_readme else "README.md"
     files = {readme: instructions.encode(), **release, wheel_name: wheel_content}
     # Unpacked last, the first notebook is the newest, and so the one that `start` opens.
-    return zip_bytes({f"{assignment}/{name}": files[name] for name in reversed(files)})
+    return {f"{assignment}/{name}": files[name] for name in reversed(files)}

@@ -10,10 +10,10 @@ from sqlalchemy.exc import OperationalError
 
 from pca_exercises.errors import CourseError
 from pca_exercises.handouts.copies import gradebook_copy
-from pca_exercises.handouts.files import replace_file
+from pca_exercises.handouts.files import replace_zip
 from pca_exercises.handouts.gradebook import GradebookEdit
-from pca_exercises.handouts.handout import handout_zip
-from pca_exercises.handouts.layout import Classroom
+from pca_exercises.handouts.handout import handout_files
+from pca_exercises.handouts.layout import COURSE_ID, Classroom
 from pca_exercises.handouts.marks import MarksSetAside
 from pca_exercises.handouts.release import release_files, write_release
 from pca_exercises.handouts.sources import Sources, read_sources
@@ -32,7 +32,9 @@ def publish(classroom: Classroom) -> list[str]:
     for name, (files, held_back) in releases.items():
         if rebuilt := write_release(classroom.release / name, files):
             changes.append(f"release/{name}: updated {', '.join(rebuilt)}")
-        if replace_file(classroom.handout(name), handout_zip(name, files, wheel)):
+            if (classroom.exchange / COURSE_ID / "outbound" / name).exists():
+                changes.append(f"exchange: run `nbgrader release_assignment {name} --force`")
+        if replace_zip(classroom.handout(name), handout_files(name, files, wheel)):
             changes.append(f"handouts/{name}.zip: rebuilt; hand it out again")
         changes += [
             f"source/{name}/{file}: not released, as it may hold answers" for file in held_back

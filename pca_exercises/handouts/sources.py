@@ -59,12 +59,13 @@ def read_source(path: Path) -> NotebookNode:
     cells = content.get("cells") if isinstance(content, dict) else None
     if not isinstance(cells, list) or content.get("nbformat") != 4:
         raise CourseError("it is not a notebook in Jupyter's format 4.")
-    content["nbformat_minor"] = 5
+    content.update(nbformat=4, nbformat_minor=5)
     _give_ids(cells)
     for fault in iter_validate(content):
         place = list(fault.absolute_path)
         where = f"cell {place[1] + 1}" if place[:1] == ["cells"] and place[1:] else "the notebook"
-        raise CourseError(f"{where} does not follow Jupyter's format ({fault.message[-120:]}).")
+        reason = "unknown cell or output type" if fault.validator == "oneOf" else fault.message
+        raise CourseError(f"{where} does not follow Jupyter's format ({reason[-120:]}).")
     notebook = nbformat.v4.to_notebook(content)
     if notebook.metadata.get("kernelspec", {}).get("language", "python") != "python":
         raise CourseError("its kernel is not Python. Choose a Python kernel and save it.")

@@ -81,7 +81,7 @@ def test_an_interrupted_class_leaves_nothing(tmp_path, source, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(publish, "handout_zip", interrupt)
+    monkeypatch.setattr(publish, "handout_files", interrupt)
     with pytest.raises(KeyboardInterrupt):
         new_class(tmp_path / "term" / "class", {"unit1": [source]})
     assert not (tmp_path / "term").exists()

@@ -17,6 +17,12 @@ from tests.handouts.small_course import (
     remove_cell,
 )
 
+WARNS_AND_FAILS = """
+import warnings
+def double(x):
+    warnings.warn("Careful", stacklevel=2)
+    return 4"""
+
 
 def releases(classroom):
     return {path.name: read_notebook(path) for path in classroom.release.glob("*/*.ipynb")}
@@ -49,11 +55,13 @@ def test_work_travels_through_the_exchange(small_class, source, tmp_path):
     [collected] = small_class.submitted.glob("*/unit1/*.ipynb")
     assert read_notebook(collected) == notebook
     assert list(small_class.exchange.glob("pca/inbound/*"))
+    remove_cell(source, "why")
+    assert "release_assignment unit1 --force" in "\n".join(update_class(small_class))
 
 
 def test_work_from_before_an_update_is_graded_and_its_feedback_hides_the_tests(small_class, source):
     with editing(hand_in(small_class, "s1", source, lambda name: False)) as notebook:
-        cell_named(notebook, "double").source = "def double(x):\n    return 4"
+        cell_named(notebook, "double").source = WARNS_AND_FAILS
         cell_named(notebook, "width").source = "width = 3"
     with small_class.gradebook() as gradebook:
         gradebook.add_student("s1")
@@ -75,4 +83,5 @@ def test_work_from_before_an_update_is_graded_and_its_feedback_hides_the_tests(s
     assert SECRET in (small_class.autograded / "s1/unit1/doubling.ipynb").read_text("utf-8")
     feedback = (small_class.feedback / "s1/unit1/doubling.html").read_text("utf-8")
     assert "AssertionError" in feedback
+    assert "UserWarning: Careful" in feedback
     assert SECRET not in feedback
