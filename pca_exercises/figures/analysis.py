@@ -92,7 +92,7 @@ def plot_biplot(
     scores = projecteer(rows, state)
     columns = _columns(pair, scores)
     arrows = _loadings(state, features)[:, columns]
-    ax = axes_or_new(ax, (8.6, 5.4))
+    ax = axes_or_new(ax, (9.4, 5.0))
     plot_scores(scores, labels, eigenvalues=state["eigenvalues"], pair=pair, ax=ax)
     for line in ax.lines:
         line.set_alpha((line.get_alpha() or 1) * 0.6)
