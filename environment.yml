@@ -6,6 +6,7 @@ channels:
 dependencies:
   - python>=3.11
   - pip
+  - beautifulsoup4>=4.12
   - filelock>=3.13
   - ipykernel>=6.29
   - ipywidgets>=8.1
