@@ -25,7 +25,7 @@ def double(x):
 
 
 def releases(classroom):
-    return {path.name: read_notebook(path) for path in classroom.release.glob("*/*.ipynb")}
+    return {path.name: read_notebook(path) for path in classroom.release.glob("pca1/*.ipynb")}
 
 
 def test_generate_assignment_makes_our_copies_from_any_folder(course_class, source, tmp_path):
@@ -33,8 +33,10 @@ def test_generate_assignment_makes_our_copies_from_any_folder(course_class, sour
     shutil.copy(source, moved.source / "pca1")
     update_class(moved)
     ours = releases(moved)
-    shutil.rmtree(moved.release)
-    nbgrader("generate_assignment", "*", f"--JupyterApp.config_file={moved.config}", cwd=tmp_path)
+    shutil.rmtree(moved.release / "pca1")
+    nbgrader(
+        "generate_assignment", "pca1", f"--JupyterApp.config_file={moved.config}", cwd=tmp_path
+    )
     assert releases(moved) == ours
     assert update_class(moved) == []
 
