@@ -33,11 +33,11 @@ class Verdict:
         if self.passed:
             return fill(f"{self.headline} {self.diagnosis}".strip())
         evidence = [line if line.startswith(INDENT) else fill(line) for line in self.evidence]
-        advice = f'{self.advice} For a hint, run hint("{self.exercise}").'.strip()
+        advice = fill(f"Next: {self.advice}") + "\n" if self.advice else ""
         paragraphs = [
             f"{self.headline}\n{fill(self.diagnosis)}",
             "\n".join(evidence),
-            fill(f"Next: {advice}" if self.advice else advice),
+            f'{advice}For a hint, run hint("{self.exercise}").',
         ]
         return "\n\n".join(filter(None, paragraphs))
 

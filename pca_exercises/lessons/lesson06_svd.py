@@ -155,7 +155,14 @@ FIT_PCA_SVD = Exercise(
         "return a dict of the mean, k rows of vt as columns, and the eigenvalues",
     ),
     mistakes=(
-        *state_mistakes(without=("global_mean", "correlation_not_covariance", "not_sorted")),
+        *state_mistakes(
+            without=("global_mean", "correlation_not_covariance", "not_sorted"),
+            divides_by_n="An eigenvalue is σ² / (n - 1).",
+            gram_matrix="The components are in Vt. U has an entry for each row of the table.",
+            ascending_order="Unlike eigh, the SVD puts the largest first. Reverse nothing.",
+            rows_not_columns="NumPy returns V transposed: each component is a row of Vt.",
+            singular_values_not_squared="An eigenvalue is σ² / (n - 1).",
+        ),
         Mistake(
             "forms_covariance",
             "Your results are right on ordinary data, but the smallest eigenvalues are lost.",

@@ -138,7 +138,6 @@ _ALL = (
         _from_moments("gram_matrix"),
         diagnosis="Your vectors have an entry for each of the n rows, and a component has one "
         "for each of the d features.",
-        advice=f"{WRONG_MOMENTS['gram_matrix'][1]} In an SVD the components are in Vt, not in U.",
         fits=_belongs_to_the_rows,
     ),
     _from_moments("correlation_not_covariance"),
@@ -146,7 +145,7 @@ _ALL = (
         "ascending_order",
         "Your eigenvalues run from the smallest to the largest, and the components with them.",
         "The largest variance comes first. np.linalg.eigh and np.argsort ascend, so reverse the "
-        "eigenvalues and the columns before you take k. An SVD already descends.",
+        "eigenvalues and the columns before you take k.",
         (_answer(lambda w, v, k: (w[::-1], v[:, ::-1][:, :k])),),
         _ascends,
     ),
@@ -163,7 +162,7 @@ _ALL = (
         "rows_not_columns",
         "You pick or reorder rows of the eigenvector matrix, where its columns are meant.",
         "eigh puts each eigenvector in a column: `vectors[:, order]` moves columns, and "
-        "`vectors[order]` moves rows. An SVD's Vt is the other way round: there they are rows.",
+        "`vectors[order]` moves rows.",
         (_answer(lambda w, v, k: (w, v.T[:, :k])), _answer(lambda w, v, k: (w, v[::-1, :k]))),
         _takes_rows,
     ),
@@ -225,13 +224,17 @@ _ALL = (
     Mistake(
         "singular_values_not_squared",
         "Your eigenvalues grow like the data and not like its square: they are not variances.",
-        "An eigenvalue of C is a variance, so take no square root. From a singular value σ of "
-        "the centred rows it is σ² / (n - 1).",
+        "An eigenvalue of C is a variance as it is. Take no square root.",
         (_answer(lambda w, v, k: (np.sqrt(np.abs(w)), v[:, :k])),),
         _grows_with_the_data,
     ),
 )
 
 
-def state_mistakes(*, without: tuple[str, ...]) -> tuple[Mistake, ...]:
-    return tuple(mistake for mistake in _ALL if mistake.id not in without)
+def state_mistakes(without: tuple[str, ...], **advice: str) -> tuple[Mistake, ...]:
+    """All but some of them. `advice` replaces that of a mistake, by its id."""
+    return tuple(
+        replace(mistake, advice=advice.get(mistake.id, mistake.advice))
+        for mistake in _ALL
+        if mistake.id not in without
+    )

@@ -40,15 +40,14 @@ def open_notebook(page, lab, number):
     expect(page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]")).to_be_visible()
 
 
+def from_menu(page, menu, command):
+    page.get_by_role("menuitem", name=menu, exact=True).click()
+    page.locator(f".lm-Menu-item[data-command='{command}']").click()
+
+
 def run_all(page):
-    page.get_by_role("menuitem", name="Run", exact=True).click()
-    page.get_by_role("menuitem", name="Run All Cells", exact=True).click()
+    from_menu(page, "Run", "runmenu:run-all")
     expect(page.locator(".jp-OutputArea-output", has_text="the end")).to_be_visible()
-
-
-def close_kernel(page):
-    page.get_by_role("menuitem", name="Kernel", exact=True).click()
-    page.get_by_role("menuitem", name="Shut Down Kernel", exact=True).click()
 
 
 @pytest.mark.parametrize("number", NOTEBOOKS)
@@ -75,7 +74,7 @@ def test_untouched_it_runs_to_the_end_with_every_figure_and_each_explorer_moves(
         for _ in range(3):
             explorer.locator(".noUi-handle").first.press("ArrowRight")
         expect(picture).not_to_have_attribute("aria-label", before)
-    close_kernel(page)
+    from_menu(page, "Kernel", "kernelmenu:shutdown")
 
 
 def test_a_wrong_answer_is_diagnosed_and_the_button_aims_the_axis(page, lab):
