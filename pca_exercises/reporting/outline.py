@@ -1,0 +1,101 @@
+"""Where each exercise stands in the class's own source notebooks, as the instructor left them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
+
+import mistune
+from nbformat import NotebookNode
+
+from pca_exercises.errors import CourseError
+from pca_exercises.grading.results import ExerciseResult, PartResult
+from pca_exercises.handouts.layout import Classroom
+from pca_exercises.handouts.sources import read_source
+
+EXERCISE_LABEL = re.compile(r"(Exercise|Question|Written answer)\b")
+REGION_MARKER = re.compile(r"(BEGIN|END) [A-Z ]+$")  # nbgrader's, which read as headings
+OPTION = re.compile(r"^[-*] (\*\*[a-z]\.\*\* .+)", re.MULTILINE)
+
+_parse = mistune.create_markdown(renderer=None, plugins=["math"])
+
+
+@dataclass(frozen=True)
+class Section:
+    notebook: str  # its file's name, without .ipynb
+    heading: str  # empty above the first one
+
+
+@dataclass
+class Outline:
+    """Both by notebook and grade_id."""
+
+    headings: dict[tuple[str, str], str] = field(default_factory=dict)
+    options: dict[tuple[str, str], dict[str, str]] = field(default_factory=dict)
+
+    def section(self, exercise: ExerciseResult, part: PartResult) -> Section:
+        """That of the answer, unless this test was set apart from the others, in its own."""
+        answer, first_test, test = (
+            self.headings.get((exercise.notebook, cell), "")
+            for cell in (exercise.name, exercise.parts[0].cell, part.cell)
+        )
+        return Section(exercise.notebook, answer if test == first_test else test)
+
+    def option(self, exercise: ExerciseResult, mistake: str) -> str:
+        """The text of the wrong option that a multiple-choice mistake is named after."""
+        options = self.options.get((exercise.notebook, exercise.name), {})
+        return options.get(mistake.removeprefix(f"{exercise.name}_"), "")
+
+
+def read_outline(classroom: Classroom, assignment: str) -> Outline:
+    outline = Outline()
+    for path in classroom.notebooks(assignment):
+        try:
+            cells = read_source(path).cells
+        except CourseError as error:
+            raise CourseError(f"{path}: {error}") from error
+        outline.headings |= {(path.stem, name): heading for name, heading in _headings(cells)}
+        for above, cell in pairwise(cells):
+            outline.options[path.stem, _grade_id(cell)] = _options_in(above)
+    return outline
+
+
+def _grade_id(cell: NotebookNode) -> str:
+    return cell.metadata.get("nbgrader", {}).get("grade_id", "")
+
+
+def _options_in(question: NotebookNode) -> dict[str, str]:
+    lines = (_text(_parse(line)) for line in OPTION.findall(question.source))
+    return {letter: text for letter, _, text in (line.partition(". ") for line in lines)}
+
+
+def _headings(cells: list[NotebookNode]) -> Iterator[tuple[str, str]]:
+    """Each cell's heading. An exercise's own label gives way to the section that teaches it."""
+    heading, level = "", 1
+    for cell in cells:
+        for new_level, text in _headings_in(cell):
+            if not (EXERCISE_LABEL.match(text) and new_level > level > 1):
+                heading, level = text, new_level
+        yield _grade_id(cell), heading
+
+
+def _headings_in(cell: NotebookNode) -> list[tuple[int, str]]:
+    if cell.cell_type != "markdown" or cell.metadata.get("nbgrader", {}).get("solution"):
+        return []
+    tokens: Any = _parse(cell.source)
+    found = [(t["attrs"]["level"], _text([t])) for t in tokens if t["type"] == "heading"]
+    return [(level, text) for level, text in found if not REGION_MARKER.match(text)]
+
+
+def _text(tokens: Any) -> str:
+    """Markdown's tokens as plain text, with code still between backticks."""
+
+    def text(token: dict[str, Any]) -> str:
+        if token["type"] == "codespan":
+            return f"`{token['raw']}`"
+        if token["type"] == "inline_html":
+            return ""
+        return token.get("raw") or _text(token.get("children", ()))
+
+    return "".join(map(text, tokens))

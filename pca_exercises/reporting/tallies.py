@@ -1,0 +1,72 @@
+"""The counts behind the report's pictures, and its list of work that needs a look."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from pca_exercises.grading.feedback import _standing as standing
+from pca_exercises.grading.results import ExerciseResult, Result
+
+BANDS = 10  # of equal width; full points have one more to themselves
+
+
+@dataclass
+class Band:
+    label: str
+    final: int = 0
+    provisional: int = 0  # a mark by hand may still move these
+
+    @property
+    def count(self) -> int:
+        return self.final + self.provisional
+
+
+@dataclass(frozen=True)
+class ExerciseTally:
+    exercise: ExerciseResult  # any learner's
+    notebook_title: str
+    standings: Counter[str]
+    marked: list[tuple[Result, ExerciseResult]]  # with points or a comment from the marker
+
+
+def score_bands(graded: list[Result]) -> list[Band]:
+    width = 100 // BANDS
+    bands = [Band(f"{low}–{low + width - 1}") for low in range(0, 100, width)] + [Band("100")]
+    for result in graded:
+        share = (result.score or 0) / result.max_score if result.max_score else 1
+        band = bands[min(max(int(round(BANDS * share, 9)), 0), BANDS)]
+        band.final += result.is_final
+        band.provisional += not result.is_final
+    return bands
+
+
+def exercise_tallies(graded: list[Result]) -> list[ExerciseTally]:
+    titles = {notebook.name: notebook.title for each in graded[:1] for notebook in each.notebooks}
+    return [
+        ExerciseTally(
+            answers[0],
+            titles[answers[0].notebook],
+            Counter(map(standing, answers)),
+            [pair for pair in zip(graded, answers, strict=True) if _is_marked(pair[1])],
+        )
+        for answers in zip(*(result.exercises for result in graded), strict=True)
+    ]
+
+
+def _is_marked(exercise: ExerciseResult) -> bool:
+    given = (p.by_hand and p.points is not None and (p.started or p.points) for p in exercise.parts)
+    return bool(exercise.comment) or any(given)
+
+
+def needing_a_look(results: list[Result]) -> list[tuple[str, list[Result]]]:
+    """Learners by reason, so that one cause is one line. Work without a score comes first."""
+    reasons: dict[str, list[Result]] = defaultdict(list)
+    for result in sorted(results, key=lambda result: result.score is not None):
+        prefix = "No score: " * (result.score is None)
+        for concern in dict.fromkeys(result.concerns):
+            reasons[prefix + concern].append(result)
+    for result in results:
+        for name in result.to_mark:
+            reasons[f"`{name}` waits for a mark in formgrader"].append(result)
+    if absent := [result for result in results if not result.handed_in]:
+        reasons["Nothing was handed in"] = absent
+    return list(reasons.items())
