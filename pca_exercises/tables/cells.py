@@ -4,14 +4,17 @@ import math
 import re
 from typing import NamedTuple
 
-MISSING_MARKS = (
+_MISSING_MARKS = (
     *("", ".", "..", "-", "--", "–", "—", "?", "\\N", "<NA>", "NA", "N/A", "N.A.", "NaN", "NULL"),
     *("None", "missing", "k.A.", "n.v.t.", "#N/A", "#NV", "#N/B"),
     *("#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"),
 )
-_MISSING = {mark.lower() for mark in MISSING_MARKS}
-_CURRENCY = "[$€£¥￥₹₩₽₺]"
-_TO_ASCII = str.maketrans("−–－\u00a0\u202f\u2009’", "---   '")
+_MISSING = {mark.lower() for mark in _MISSING_MARKS}
+CURRENCIES = "$€£¥￥₹₩₽₺"
+_CURRENCY = f"[{CURRENCIES}]"
+# Units of one letter need a space: 3m and 2s may be codes.
+_UNIT = r"%|[kcmµ]m|[kmµ]g|m[lLs]|°[CF]?|(?<= )[mglLsh]"
+_TO_ASCII = str.maketrans("−–－\u00a0\u202f\u2009’．％", "---   '.%")
 
 
 class StoredNumber(str):
@@ -20,7 +23,7 @@ class StoredNumber(str):
 
 class Number(NamedTuple):
     value: float
-    unit: str = ""  # a percent or currency sign
+    unit: str = ""  # such as %, € or kg
     plain: bool = True  # False if it took more than reading the digits
 
 
@@ -30,12 +33,13 @@ def _patterns(point: str, group: str) -> tuple[re.Pattern[str], re.Pattern[str]]
     dressed = (
         rf"(?P<bracket>\()?(?P<sign>[+-]?)(?:(?P<before>{_CURRENCY}) *(?P<late_sign>-?))?"
         rf"(?P<digits>{thousands}(?:[{point}]\d*)?|{fraction})"
-        rf" ?(?P<after>%|{_CURRENCY})?(?(bracket)\))"
+        rf"(?P<last_sign>-?) ?(?P<after>{_UNIT}|{_CURRENCY})?(?(bracket)\))"
     )
     return re.compile(rf"\s*[+-]?{fraction}\s*"), re.compile(dressed)
 
 
 _PATTERNS = {".": _patterns(".", ","), ",": _patterns(",", ".")}
+_USUAL_NUMBER = re.compile(r"-?\d{1,99}([.,]\d+)?")
 _COULD_BE_NUMBER = re.compile(rf"(?:[\s(+\-−–－.,]|{_CURRENCY})*\d")
 
 
@@ -48,7 +52,11 @@ def read_number(cell: str, decimal: str) -> Number | None:
         digits = re.sub(rf"[^\deE+\-{decimal}]", "", match["digits"]).replace(",", ".")
         unit = match["after"] or match["before"] or ""
         value = float(digits) / (100 if unit == "%" else 1)
-        negative = match["bracket"] or "-" in (match["sign"], match["late_sign"])
+        negative = match["bracket"] or "-" in (
+            match["sign"],
+            match["late_sign"],
+            match["last_sign"],
+        )
         number = Number(-value if negative else value, unit, plain=False)
     else:
         return None
@@ -57,6 +65,8 @@ def read_number(cell: str, decimal: str) -> Number | None:
 
 def is_number(cell: str) -> bool:
     """Whether the cell is a number with either decimal mark."""
+    if _USUAL_NUMBER.fullmatch(cell):
+        return True
     return bool(_COULD_BE_NUMBER.match(cell) and (read_number(cell, ".") or read_number(cell, ",")))
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pca_exercises.reference import Array
-from pca_exercises.tables.cells import is_missing, is_number, read_number
+from pca_exercises.tables.cells import CURRENCIES, is_missing, is_number, read_number
 from pca_exercises.tables.layout import find_decimal
 from pca_exercises.tables.table import TableError, count, listing, quoted
 
@@ -106,8 +106,8 @@ def _read_text(
                 dressed = row
         elif not is_missing(cell):
             unread.append(row)
-    # A bare 5 among dollars is $5, but among percentages it may be 5% or 500%.
-    if len(units.keys() - ({""} if "%" not in units else set())) > 1:
+    # A bare 5 among dollars is $5, but among percentages or kilograms it may be anything.
+    if len(units) - ("" in units and any(sign in units for sign in CURRENCIES)) > 1:
         raise TableError(
             f"Column {column.name!r} mixes units: {listing(list(map(column.at, units.values())))}."
             f"\nWrite them all one way, or make it a label with exclude={[column.name]}."

@@ -1,6 +1,7 @@
 """Cuts the table out of a file: its column names, and the lines that are its rows."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -62,6 +63,11 @@ def find_grid(
     return Grid(int(header), names, below, sample, _short_rows(source, below, names), notes)
 
 
+def tidy_name(name: str) -> str:
+    """A column's name as it would be typed: on one line, with accents in their usual form."""
+    return unicodedata.normalize("NFC", " ".join(name.split()))
+
+
 def distinct(names: Iterable[str]) -> list[str]:
     """The names, with (2), (3) and so on added to those that came before."""
     taken: dict[str, None] = {}
@@ -92,7 +98,7 @@ def _names(source: Source, header: int, sample: list[Row]) -> tuple[list[str], l
     if not header:
         return [""] * width, []
     row = source.row(header)
-    names = [" ".join(cell.split()) for cell in row.cells]
+    names = list(map(tidy_name, row.cells))
     if names[0] == "#" and len(names) > width:  # NumPy writes the header as a comment
         names = names[1:]
     names[0] = re.sub(r"^# (?=.)(?!of )|^Unnamed: 0$", "", names[0])

@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from statistics import median_high, mode
+from statistics import median_high
 from typing import NamedTuple
 
 from pca_exercises.tables.cells import is_number, is_word, read_number
@@ -13,8 +13,8 @@ from pca_exercises.tables.table import TableError, listing, quoted
 HEAD_ROWS = 300  # how far down the header is looked for
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
 TOTAL = re.compile(
-    r"\s*((grand |sub-?)?totals?|sum|mean|average|(gesamt)?summe|gesamt(ergebnis)?|mittelwert"
-    r"|(eind)?totaal|gemiddelde?|合计|总计|平均值?)\s*[:：]?\s*",
+    r"\s*((grand |sub-?)?totals?|sum|mean|median|average|sd|std|stdev|"
+    r"(gesamt)?summe|gesamt(ergebnis)?|mittelwert|(eind)?totaal|gemiddelde?|合计|总计|平均值?)\s*[:：]?\s*",
     re.IGNORECASE,
 )
 
@@ -34,15 +34,16 @@ class Row(NamedTuple):
 def find_separator(lines: list[str]) -> str:
     """The separator that leaves the most text in cells that are numbers."""
 
-    def digits_found(separator: str) -> int:
-        rows = [
-            next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in lines
-        ]
-        width = mode(map(len, rows))
-        cells = (cell for row in rows if len(row) == width for cell in row)
-        return 1 + sum(len(cell.strip()) for cell in cells if is_number(cell)) if width > 1 else 0
+    def fit(separator: str) -> tuple[int, int]:
+        digits: Counter[int] = Counter()  # by the number of cells in the row
+        rows: Counter[int] = Counter()
+        for line in lines:
+            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+            digits[len(cells)] += sum(len(cell.strip()) for cell in cells if is_number(cell))
+            rows[len(cells)] += 1
+        return max(((digits[width], rows[width]) for width in rows if width > 1), default=(0, 0))
 
-    return max(SEPARATORS, key=digits_found)
+    return max(SEPARATORS, key=fit)
 
 
 def find_decimal(cells: Iterable[str]) -> str | None:
@@ -52,14 +53,15 @@ def find_decimal(cells: Iterable[str]) -> str | None:
         if "." in cell or "," in cell:
             marks = [mark for mark in ".," if read_number(cell, mark)]
             votes.update(marks if len(marks) == 1 else [])
+            if votes.total() == 200:
+                break
     return max(".,", key=votes.__getitem__) if votes else None
 
 
 def numeric_columns(rows: list[Row]) -> set[int]:
-    """The columns that hold mainly numbers, going by the later rows: titles stand above those."""
+    """The columns that hold mainly numbers."""
     balance: Counter[int] = Counter()
-    numbered = [row for row in rows if any(map(is_number, row.cells))]
-    for row in numbered[len(numbered) // 2 :][-20:]:
+    for row in _later_rows(rows):
         for column, cell in enumerate(row.cells):
             balance[column] += 2 * is_number(cell) or -is_word(cell)
     return {column for column, lead in balance.items() if lead > 0}
@@ -67,7 +69,7 @@ def numeric_columns(rows: list[Row]) -> set[int]:
 
 def find_header(rows: list[Row], numeric: set[int]) -> Row:
     """The fullest row of words that stands above the numbers."""
-    usual = median_high(len(row.filled) for row in rows[len(rows) // 2 :])
+    usual = median_high(len(row.filled) for row in _later_rows(rows) or rows)
     header, previous = None, 0
     for row in rows:
         numbers, words = _over(numeric, row)
@@ -116,6 +118,12 @@ def footer_rows(rows: list[Row], width: int) -> Iterator[Row]:
         if not remark and not (TOTAL.fullmatch(first) and _occurs_once(first, rows)):
             return
         yield row
+
+
+def _later_rows(rows: list[Row]) -> list[Row]:
+    """Some rows with numbers that are likely to be data: titles and settings stand above them."""
+    numbered = [row for row in rows if any(map(is_number, row.cells))]
+    return numbered[len(numbered) // 2 :][-10:]
 
 
 def _occurs_once(cell: str, rows: list[Row]) -> bool:

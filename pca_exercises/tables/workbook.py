@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from pca_exercises.tables.cells import StoredNumber
+from pca_exercises.tables.cells import StoredNumber, is_number
 from pca_exercises.tables.layout import Row, find_decimal
 from pca_exercises.tables.table import TableError, listing, on_lines, require_size
 
@@ -25,7 +25,7 @@ class Sheet:
         try:
             # openpyxl warns of styles and extensions, which have no bearing on the values.
             with warnings.catch_warnings(action="ignore"):
-                name, values = _read_sheet(path, sheet)
+                name, others, values = _read_sheet(path, sheet)
         except TableError:
             raise
         except Exception as error:  # a damaged workbook can fail in any of openpyxl's parts
@@ -34,7 +34,7 @@ class Sheet:
                 "Open it in your spreadsheet program and save it as .xlsx or CSV."
             ) from None
         self.form = f"sheet {name!r}"
-        self.notes: list[str] = []
+        self.notes = [f"Sheets not read: {listing(others)}."] if others else []
         # Only numbers that were typed as text have a decimal mark.
         typed = [value for value in values.flat if isinstance(value, str)]
         self.decimal = decimal or find_decimal(typed)
@@ -53,7 +53,7 @@ class Sheet:
         return [np.array([_cell_text(value) for value in column], object) for column in body.T]
 
 
-def _read_sheet(path: Path, sheet: str | int | None) -> tuple[str, np.ndarray]:
+def _read_sheet(path: Path, sheet: str | int | None) -> tuple[str, list[str], np.ndarray]:
     import pandas as pd
 
     with zipfile.ZipFile(path) as archive:
@@ -70,10 +70,11 @@ def _read_sheet(path: Path, sheet: str | int | None) -> tuple[str, np.ndarray]:
 
     with pd.ExcelFile(path, engine="openpyxl") as file:
         name = _choose_sheet(file.book.worksheets, sheet)
+        others = [other for other in file.sheet_names if other != name]
     values = read(name)
     if has_formulas:
         _require_results(values, read(name, data_only=False))
-    return name, values
+    return name, others, values
 
 
 def _choose_sheet(sheets: list[Any], choice: str | int | None) -> str:
@@ -82,18 +83,20 @@ def _choose_sheet(sheets: list[Any], choice: str | int | None) -> str:
         if str(choice) not in names:
             raise TableError(f"There is no sheet {choice!r}. Pass one of these names: {names}.")
         return str(choice)
-    used = []
-    for sheet in sheets:
-        sheet.reset_dimensions()  # some programs state a wrong size
-        rows = (row for row in sheet.values if any(value is not None for value in row))
-        if sheet.sheet_state == "visible" and len(list(islice(rows, 2))) == 2:
-            used.append(sheet.title)
+    used = [sheet.title for sheet in sheets if sheet.sheet_state == "visible" and _has_data(sheet)]
     if len(used) > 1:
         raise TableError(
             f"The workbook has data on several sheets: {listing(used, 30)}.\n"
             f"Choose one, such as sheet={used[0]!r}."
         )
     return (used or names)[0]
+
+
+def _has_data(sheet: Any) -> bool:
+    """Whether several rows hold numbers, unlike those of an empty sheet or a page of remarks."""
+    sheet.reset_dimensions()  # some programs state a wrong size
+    rows = (row for row in sheet.values if any(is_number(str(value)) for value in row))
+    return len(list(islice(rows, 2))) == 2
 
 
 def _require_results(values: np.ndarray, formulas: np.ndarray) -> None:

@@ -1,0 +1,112 @@
+"""Times `load_table` against `pandas.read_csv` on the clean file, and `save_scores`.
+
+python -m tests.benchmarks.tables [forms] [growth] [others]
+"""
+
+import argparse
+import time
+import tracemalloc
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+
+from pca_exercises import load_table, save_scores
+from pca_exercises.tables import TableError, penguins_path
+from pca_exercises.tables.textfile import MAX_BYTES
+
+
+def frame(n, d=50):
+    values = np.random.default_rng(0).normal(50, 20, (n, d)).round(4)
+    table = pd.DataFrame(values, columns=[f"x{j}" for j in range(d)])
+    table.insert(0, "site", np.array(["north", "south", "Zürich"])[np.arange(n) % 3])
+    return table
+
+
+def race(*actions, repeats=5):
+    """Each action's best time in seconds. They take turns, so that a busy spell hits them all."""
+    times = np.empty((repeats, len(actions)))
+    for turn, j in np.ndindex(times.shape):
+        start = time.process_time()
+        actions[j]()
+        times[turn, j] = time.process_time() - start
+    return times.min(axis=0)
+
+
+def peak_megabytes(action):
+    tracemalloc.start()
+    action()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6
+
+
+def compare(name, path, peer, repeats=5, read=pd.read_csv):
+    ours, theirs = race(
+        lambda: load_table(path, missing="drop"), lambda: read(peer), repeats=repeats
+    )
+    print(f"{name:38} {ours:7.3f} s  pandas {theirs:7.3f} s  ratio {ours / theirs:.2f}")
+    return ours
+
+
+def forms(folder):
+    text = frame(100_000).to_csv(index=False, lineterminator="\n")
+    european = text.replace(",", ";").replace(".", ",")
+    clean, other = folder / "clean.csv", folder / "other.csv"
+    clean.write_bytes(text.encode())
+    for name, content in {
+        "clean": text.encode(),
+        "title, semicolons, footer, cp1252": f"Survey\n\n{european}\nSource: us\n".encode("cp1252"),
+        "Unicode Text": text.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
+        "quoted labels": text.replace("north", '"north"').replace("south", '"s, w"').encode(),
+        "missing values": text.replace(",50.1234,", ",NA,").replace(",50.5,", ",,").encode(),
+    }.items():
+        other.write_bytes(content)
+        compare(f"100,000 x 50, {name}"[:38], other, clean)
+
+
+def growth(folder):
+    header, body = frame(10_000).to_csv(index=False).encode().split(b"\n", 1)
+    path = folder / "growing.csv"
+    for copies in (1, 10, 100):
+        path.write_bytes(header + b"\n" + body * copies)
+        compare(f"{copies * 10_000:,} x 50", path, path, repeats=2 if copies == 100 else 5)
+        peak = peak_megabytes(lambda: load_table(path))
+        print(f"    file {path.stat().st_size / 1e6:.0f} MB, peak of traced memory {peak:.0f} MB")
+
+
+def others(folder):
+    compare("penguins", penguins_path(), penguins_path())
+    frame(100, 20_000).to_csv(wide := folder / "wide.csv", index=False)
+    compare("100 x 20,000", wide, wide, repeats=2)
+    frame(2_000).to_excel(book := folder / "book.xlsx", index=False)
+    compare("2,000 x 50, .xlsx (read_excel)", book, book, repeats=2, read=pd.read_excel)
+
+    frame(100_000, 2).to_csv(source := folder / "source.csv", index=False)
+    table, same = load_table(source), pd.read_csv(source)
+    for suffix, write in {"csv": same.to_csv, "xlsx": same.to_excel}.items():
+        out = folder / f"scores.{suffix}"
+        ours, theirs = race(
+            lambda out=out: save_scores(out, table.rows, table),
+            lambda out=out, write=write: write(out, index=False),
+            repeats=1,
+        )
+        print(f"saving 100,000 x 2 as .{suffix}: {ours:.2f} s, ratio {ours / theirs:.2f}")
+
+    with (huge := folder / "huge.csv").open("wb") as file:
+        file.truncate(MAX_BYTES + 1)
+    start = time.perf_counter()
+    with suppress(TableError):
+        load_table(huge)
+    print(f"refusing {MAX_BYTES / 1e6:,.0f} MB: {1000 * (time.perf_counter() - start):.1f} ms")
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (forms, growth, others)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="|".join(parts))
+    with TemporaryDirectory() as scratch:
+        for name in parser.parse_args().parts or parts:
+            parts[name](Path(scratch))

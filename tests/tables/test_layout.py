@@ -1,0 +1,160 @@
+"""Text files as people save them: the table is found, or the message says what to pass."""
+
+import csv
+import io
+
+import numpy as np
+import pytest
+
+from tests.tables.reading import labels, refusal, summary
+
+CLEAN = "name,a,b\nZoë,1.5,20\nBo,-2.25,31\nCy,3,47\n"
+ROWS = [[1.5, 20], [-2.25, 31], [3, 47]]
+EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
+SAME_TABLE = {
+    "clean": CLEAN,
+    "semicolons and decimal commas": EUROPEAN,
+    "BOM": CLEAN.encode("utf-8-sig"),
+    "Unicode Text": CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
+    "Windows": EUROPEAN.encode("cp1252"),
+    "old Mac line ends": CLEAN.replace("\n", "\r"),
+    "bars": CLEAN.replace(",", "|"),
+    "aligned with spaces": CLEAN.replace(",", "   "),
+    "space after commas": CLEAN.replace(",", ", "),
+    "sep line": "sep=;\n" + EUROPEAN,
+    "title": "Field survey, spring\n\n" + CLEAN,
+    "padded title": "Survey;;\nYear;2024;\n;;\n" + EUROPEAN,
+    "long preamble": "# setting: on\n" * 150 + CLEAN,
+    "group names": ",Size,\n" + CLEAN,
+    "units": CLEAN.replace("b\n", "b\n,cm,kg\n"),
+    "one unit": CLEAN.replace("b\n", "b\n,(cm),\n"),
+    "empty rows": "\n" + CLEAN.replace("\n", "\n,,\n \n"),
+    "trailing separator": CLEAN.replace("\n", ",\n"),
+    "trailing separator below the header": CLEAN.replace("\n", ",\n").replace("b,", "b"),
+    "margin": "".join(f",{line}\n" for line in CLEAN.splitlines()),
+    "totals and source": CLEAN + "Total,2.25,98\n\nSource: a survey,,\n",
+    "row count": CLEAN + "(3 rows)\n",
+    "Unicode minus": CLEAN.replace("-", "−"),
+    "quoted decimal commas": CLEAN.replace("1.5", '"1,5"').replace("-2.25", '"-2,25"'),
+}
+
+
+@pytest.mark.parametrize("content", SAME_TABLE.values(), ids=SAME_TABLE)
+def test_a_saved_file_reads_as_the_clean_one(load, content):
+    table = load(content)
+    assert (table.features, table.rows.tolist()) == (["a", "b"], ROWS)
+    assert labels(table) == {"name": ["Zoë", "Bo", "Cy"]}
+
+
+def test_the_summary_names_every_line_left_out_and_keep_undoes_it(load):
+    text = "Survey\nname,a,b\n,cm,kg\nx,1,5\ny,2,9\nTotal,3,14\n"
+    table = load(text)
+    assert table.lines.tolist() == [4, 5]
+    for part in ("line 1 ('Survey')", "line 3 ('cm, kg')", "line 6 ('Total, 3, 14')", "keep=[6]"):
+        assert part in summary(table)
+    assert load(text, keep=[6]).lines.tolist() == [4, 5, 6]
+    assert "as you asked: line 4" in summary(load(text, skip=4))
+
+
+def test_totals_without_a_name_and_subtotals_are_pointed_out(load):
+    text = "a,b\n1,5\n2,9\n4,1\n7,15\n"
+    assert "skip=[5]" in refusal(load, text)
+    assert len(load(text, keep=[5]).rows) == 4
+    assert "skip=[3]" in summary(load("n,a,b\nx,1,2\nSubtotal,1,2\ny,4,1\n"))
+
+
+@pytest.mark.parametrize("first", ["x,400,410", "country,2019,2020", "setosa,5.1,3.5"])
+def test_numbers_on_the_first_line_are_the_learners_call(load, first):
+    text = f"{first}\ny,1,2\nz,3,4\n"
+    assert all(part in refusal(load, text) for part in ("header=1", "header=False"))
+    assert load(text, header=1).features == first.split(",")[1:]
+    assert load(text, header=False).lines.tolist() == [1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",a,b\n0,1.5,2\n1,3,4\n",
+        "Unnamed: 0,a,b\n0,1.5,2\n1,3,4\n",
+        '"a" "b"\n"0" 1.5 2\n"1" 3 4\n',
+        '"a","b"\n"0",1.5,2\n"1",3,4\n',
+        "a\tb\n0\t1.5\t2\n1\t3\t4\n",
+    ],
+)
+def test_an_unnamed_index_is_a_label(load, text):
+    table = load(text)
+    assert (table.features, table.rows.tolist()) == (["a", "b"], [[1.5, 2], [3, 4]])
+    assert labels(table) == {"column 1": ["0", "1"]}
+
+
+@pytest.mark.parametrize("text", ["# a b\n1 2\n3 4\n", "# a,b\n1,2\n3,4\n"])
+def test_numpys_commented_header(load, text):
+    assert load(text).features == ["a", "b"]
+
+
+def test_repeated_and_empty_names_are_told_apart(load):
+    table = load("a,a,,b\n1,2,3,4\n5,6,7,8\n")
+    assert table.features == ["a", "a (2)", "column 3", "b"]
+    assert "repeats the name 'a'" in summary(table)
+
+
+def test_ragged_rows_are_found_however_far_down(load):
+    text = "a,b,c\n" + "1.5,2,3\n" * 30_000
+    assert "more cells on line 30002" in refusal(load, text + "1,5,2,3\n")
+    assert "fewer cells on line 30002" in refusal(load, text + "1,2\n", missing="mean")
+    assert "Dropped 1 row" in summary(load(text + "1,2\n", missing="drop"))
+
+
+def test_unquoted_decimal_commas_between_commas_are_not_row_names(load):
+    assert "more cells on lines 2, 3" in refusal(load, "n,a\nx,1,5\ny,2,5\n")
+
+
+def test_quotes(load):
+    table = load('n,a,m\n"two\nlines",1,x\n5" nail,2,3" bolt\n')
+    assert (table.lines.tolist(), labels(table)["n"]) == ([2, 4], ["two\nlines", '5" nail'])
+    assert "several lines at line 2" in summary(table)
+    assert "Line 3 opens a quote" in refusal(load, 'n,a\nx,1\n"y,2\nz,3\n')
+
+
+def test_another_encoding_can_be_named(load):
+    content = "名称,长度\n甲,1\n乙,2\n".encode("gbk")
+    assert 'encoding="gbk"' in summary(load(content))
+    assert load(content, encoding="gbk").features == ["长度"]
+    assert "does not fit" in refusal(load, content, encoding="utf-8")
+    assert "encoding=" in refusal(load, CLEAN.encode("utf-16-le"))
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_random_tables_come_back_exactly(load, seed):
+    rng = np.random.default_rng(seed)
+    n, d = rng.integers(2, 40), rng.integers(2, 6)
+    values = (rng.normal(size=(n, d)) * 10.0 ** rng.integers(0, 6, d)).round(2)
+    words = ["a,b", 'say "hi"', "x;y", "two\nlines", "é ü", "tab\there", "plain"]
+    names = rng.choice(words, n).tolist()
+    sep, decimal, place = rng.choice(list(",;\t")), rng.choice(list(".,")), rng.integers(d + 1)
+    rows = [[f"x{j}" for j in range(d)], *(np.char.replace(values.astype(str), ".", decimal))]
+    text = io.StringIO()
+    text.write("A title\r\n" * rng.integers(3))
+    csv.writer(text, delimiter=sep, quoting=int(rng.integers(2))).writerows(
+        [*row[:place], name, *row[place:]] for row, name in zip(rows, ["name", *names], strict=True)
+    )
+    table = load(text.getvalue().encode(rng.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"])))
+    assert (table.rows.tolist(), labels(table)) == (values.tolist(), {"name": names})
+
+
+def test_any_scramble_gives_a_table_or_a_message(load):
+    rng = np.random.default_rng(0)
+    pieces = [*',,,;\t \n\n\n"#', "1", "2.5", "3,5", "a", "NA", "é", "Total", "PC1", "\r"]
+    loaded = 0
+    for _ in range(400):
+        cells = list(CLEAN)[: rng.integers(3) * 30]
+        for _ in range(rng.integers(1, 14)):
+            cells.insert(rng.integers(len(cells) + 1), rng.choice(pieces))
+        try:
+            table = load("".join(cells), missing="mean")
+        except ValueError as error:
+            assert type(error).__name__ == "TableError", cells
+        else:
+            loaded += 1
+            assert np.isfinite(table.rows).all() and len(table.lines) == len(table.rows)
+    assert loaded > 10
