@@ -5,6 +5,7 @@ from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pca_exercises.cli.downloads import add_download_arguments, take_in_downloads
 from pca_exercises.grading.limits import CELL_SECONDS
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="run learners' code unconfined, with your rights (needed on Windows and macOS)",
     )
+    add_download_arguments(parser)
 
 
 def add_timeout(parser: argparse.ArgumentParser) -> None:
@@ -48,6 +50,7 @@ def run(arguments: argparse.Namespace) -> None:
         from pca_exercises.grading.batch import grade_class
         from pca_exercises.grading.publishing import csv_path, feedback_path
 
+        take_in_downloads(classroom, arguments)
         summary = grade_class(classroom, assignment, launcher, arguments.timeout, arguments.force)
     _print_summary(assignment, summary)
     print(f"\nGrades:   {csv_path(classroom, assignment)}")

@@ -1,0 +1,79 @@
+"""A download that has a folder for each learner."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+from pca_exercises.errors import CourseError
+from pca_exercises.lms.archives import Entry
+from pca_exercises.lms.formats import NAMELESS, Delivery, Sorted
+from pca_exercises.lms.ledger import Owner, System
+from pca_exercises.lms.names import as_name
+
+
+@dataclass(frozen=True)
+class FolderSorter:
+    assignment: str
+    assignments: Collection[str]
+    students: Collection[str]  # the ids and names that the class knows
+    zip_name: str | None  # without its ending; None for a folder
+
+    def sort(self, entries: list[Entry]) -> Sorted:
+        result = Sorted(System.FOLDERS, [], [])
+        while True:
+            loose, folders = _split(entries)
+            result.unplaced += [(entry.label, NAMELESS) for entry in loose]
+            worked = _with_work(folders)
+            if len(worked) != 1 or not self._wraps(worked[0], folders[worked[0]]):
+                break
+            entries = folders.pop(worked[0])
+            result.unplaced += [(e.label, NAMELESS) for rest in folders.values() for e in rest]
+        for name, files in sorted(folders.items()):
+            self._add(name, files, result)
+        return result
+
+    def _wraps(self, name: str, entries: list[Entry]) -> bool:
+        """Whether the only folder holds learners' folders, or is itself a learner's."""
+        loose, folders = _split(entries)
+        inner = [each for each in _with_work(folders) if each != "solutions"]
+        has_own_work = sum(entry.may_hold_work for entry in loose) >= len(inner)
+        if name in self.students or has_own_work or {self.assignment} == set(inner):
+            return False
+        if len(inner) > 1:
+            return not set(inner) <= set(self.assignments)
+        if inner[0] in self.students or name in (self.zip_name, self.assignment):
+            return True
+        if self.zip_name is None:
+            return False
+        raise CourseError(
+            f"Is {name!r} or {inner[0]!r} the learner's folder? Unzip the download, and give "
+            "--from the folder that the learner's folder lies in."
+        )
+
+    def _add(self, name: str, entries: list[Entry], result: Sorted) -> None:
+        if not any(entry.may_hold_work for entry in entries):
+            reason = "lies in a folder without notebooks, which may not be a learner's"
+            result.unplaced += [(entry.label, reason) for entry in entries]
+            return
+        own = []
+        for entry in entries:
+            if entry.parts[0] != self.assignment and entry.parts[0] in self.assignments:
+                result.unplaced.append((entry.label, f"belongs to {entry.parts[0]}"))
+            else:
+                own.append(entry)
+        if own:
+            owner = Owner(System.FOLDERS, name, name, name, f"user:{name}")
+            result.deliveries.append(Delivery(owner, own, max(entry.modified for entry in own)))
+
+
+def _split(entries: list[Entry]) -> tuple[list[Entry], dict[str, list[Entry]]]:
+    """The files at the top, and what each folder there holds."""
+    folders = defaultdict(list)
+    for entry in entries:
+        if len(entry.parts) > 1:
+            folders[as_name(entry.parts[0])].append(replace(entry, parts=entry.parts[1:]))
+    return [entry for entry in entries if len(entry.parts) == 1], folders
+
+
+def _with_work(folders: dict[str, list[Entry]]) -> list[str]:
+    return [name for name, files in folders.items() if any(e.may_hold_work for e in files)]
