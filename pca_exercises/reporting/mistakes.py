@@ -12,11 +12,13 @@ from pca_exercises.grading.feedback import _standing as standing
 from pca_exercises.grading.names import names_in
 from pca_exercises.grading.results import ExerciseResult, PartResult, Result
 from pca_exercises.reporting.outline import Outline, Section
+from pca_exercises.reporting.tallies import answers_by_exercise
 
 CARRIED_OVER = "carried_over"  # a right step from a wrong value: the earlier step has the mistake
 UNEXPLAINED = "Their answers fail in several ways that fit no known mistake."
 LOW_MARK = "The marker gave them less than half the points."
-THIRD_PERSON = {"You": "They", "you": "they", "Your": "Their", "your": "their"}
+THIRD_PERSON = {"you": "they", "your": "their", "yours": "theirs", "yourself": "themselves"}
+THIRD_PERSON |= {you.title(): they.title() for you, they in THIRD_PERSON.items()}
 
 
 @dataclass
@@ -50,8 +52,8 @@ class ClassMistake:
 
 def class_mistakes(graded: list[Result], outline: Outline) -> list[ClassMistake]:
     collector = _Collector(outline)
-    for answers in zip(*(result.exercises for result in graded), strict=True):
-        for result, exercise in zip(graded, answers, strict=True):
+    for answers in answers_by_exercise(graded):
+        for result, exercise in answers:
             for part in _failures(exercise):
                 collector.add(result, exercise, part)
     return sorted(collector.found.values(), key=lambda m: (-len(m.learners), not m.origin.remedy))
@@ -134,4 +136,4 @@ def about_them(diagnosis: str) -> str:
     """A diagnosis speaks to one learner, and the report speaks about several."""
     text = re.sub(r"^(That is|These are)\b", "They give", diagnosis)
     text = re.sub(r"\b(for|to) you\b", r"\1 them", text)
-    return re.sub(r"\b[Yy]our?\b", lambda word: THIRD_PERSON[word[0]], text)
+    return re.sub(r"\w+", lambda word: THIRD_PERSON.get(word[0], word[0]), text)

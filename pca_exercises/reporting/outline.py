@@ -72,11 +72,12 @@ def _options_in(question: NotebookNode) -> dict[str, str]:
 
 def _headings(cells: list[NotebookNode]) -> Iterator[tuple[str, str]]:
     """Each cell's heading. An exercise's own label gives way to the section that teaches it."""
-    heading, level = "", 1
+    heading, teaches = "", False
     for cell in cells:
-        for new_level, text in _headings_in(cell):
-            if not (EXERCISE_LABEL.match(text) and new_level > level > 1):
-                heading, level = text, new_level
+        for level, text in _headings_in(cell):
+            is_label = bool(EXERCISE_LABEL.match(text))
+            if not (teaches and is_label and level > 2):
+                heading, teaches = text, level > 1 and not is_label
         yield _grade_id(cell), heading
 
 

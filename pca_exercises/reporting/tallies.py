@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pca_exercises.grading.feedback import _standing as standing
 from pca_exercises.grading.results import ExerciseResult, Result
 
+Answer = tuple[Result, ExerciseResult]
 BANDS = 10  # of equal width; full points have one more to themselves
 
 
@@ -25,7 +26,7 @@ class ExerciseTally:
     exercise: ExerciseResult  # any learner's
     notebook_title: str
     standings: Counter[str]
-    marked: list[tuple[Result, ExerciseResult]]  # with points or a comment from the marker
+    marked: list[Answer]  # with points or a comment from the marker
 
 
 def score_bands(graded: list[Result]) -> list[Band]:
@@ -39,17 +40,24 @@ def score_bands(graded: list[Result]) -> list[Band]:
     return bands
 
 
+def answers_by_exercise(graded: list[Result]) -> list[list[Answer]]:
+    answers: dict[str, list[Answer]] = defaultdict(list)
+    for result in graded:
+        for exercise in result.exercises:
+            answers[exercise.column].append((result, exercise))
+    return list(answers.values())
+
+
 def exercise_tallies(graded: list[Result]) -> list[ExerciseTally]:
-    titles = {notebook.name: notebook.title for each in graded[:1] for notebook in each.notebooks}
-    return [
-        ExerciseTally(
-            answers[0],
-            titles[answers[0].notebook],
-            Counter(map(standing, answers)),
-            [pair for pair in zip(graded, answers, strict=True) if _is_marked(pair[1])],
-        )
-        for answers in zip(*(result.exercises for result in graded), strict=True)
-    ]
+    titles = {notebook.name: notebook.title for each in graded for notebook in each.notebooks}
+
+    def tally(answers: list[Answer]) -> ExerciseTally:
+        exercises = [exercise for _, exercise in answers]
+        marked = [(result, exercise) for result, exercise in answers if _is_marked(exercise)]
+        standings = Counter(map(standing, exercises))
+        return ExerciseTally(exercises[0], titles[exercises[0].notebook], standings, marked)
+
+    return list(map(tally, answers_by_exercise(graded)))
 
 
 def _is_marked(exercise: ExerciseResult) -> bool:

@@ -149,6 +149,11 @@ def test_every_score_has_its_band(page, points, most, band):
     assert attributes(page.locator(".band:has(i)"), "aria-label") == [f"{band}%: 1 learner"]
 
 
+def test_work_graded_before_the_exercises_were_reordered_still_lines_up(page):
+    show(page, learner("a", one=[RIGHT], two=[BLANK]), learner("b", two=[BLANK], one=[RIGHT]))
+    assert attributes(page.locator(".bar i"), "title") == ["2 right", "2 not started"]
+
+
 def test_rounding_never_makes_it_nobody_or_everybody():
     assert [percent(n, 1000) for n in (0, 1, 500, 999, 1000)] == ["0%", "1%", "50%", "99%", "100%"]
 
