@@ -56,7 +56,7 @@ def arch(n: int = 200, seed: int = 0) -> Array:
 def spiral(n: int = 300, seed: int = 0) -> Dataset:
     """Simulated points along a spiral, each labelled with its position on it, from 0 to 1."""
     rng = np.random.default_rng(seed)
-    position = np.sort(rng.uniform(size=n))
+    position = np.linspace(0, 1, n)
     turn = 3 * np.pi * position
     rows = (1 + 3 * position[:, None]) * np.column_stack([np.cos(turn), np.sin(turn)])
     return Dataset(rows + rng.normal(0, 0.08, rows.shape), ["x", "y"], {"position": position})
@@ -112,6 +112,11 @@ def plants(n: int = 150, seed: int = 0) -> Dataset:
     rows = recipe[:, 0] + traits @ recipe[:, 1:].T + rng.normal(0, 0.7, (n, len(recipe)))
     labels = {"habitat": np.array(list(_PLANT_HABITATS))[habitat]}
     return Dataset(rows.round(1), list(_PLANT_MEASUREMENTS), labels)
+
+
+def plant_widths() -> np.ndarray:
+    """For each of the plants' measurements, whether it is a width and not a length."""
+    return np.array([name.endswith(("width", "girth", "spread")) for name in _PLANT_MEASUREMENTS])
 
 
 def wine() -> Dataset:

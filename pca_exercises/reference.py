@@ -6,6 +6,8 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from pca_exercises.state import FittedState
+
 Array = NDArray[np.float64]
 State = Mapping[str, Array]
 
@@ -18,16 +20,13 @@ def covariance_matrix(rows: ArrayLike) -> tuple[Array, Array]:
     return mean, centred.T @ centred / (len(table) - 1)
 
 
-def fit_pca(rows: ArrayLike, k: int) -> dict[str, Array]:
+def fit_pca(rows: ArrayLike, k: int) -> FittedState:
     """The mean, the first k components as columns, and all d eigenvalues, largest first."""
     mean, cov = covariance_matrix(rows)
     _require_k(k, at_most=len(mean))
     eigenvalues, eigenvectors = np.linalg.eigh(cov)  # smallest first
-    return {
-        "mean": mean,
-        "components": eigenvectors[:, ::-1][:, :k],
-        "eigenvalues": eigenvalues[::-1],
-    }
+    components = eigenvectors[:, ::-1][:, :k]
+    return FittedState(mean=mean, components=components, eigenvalues=eigenvalues[::-1])
 
 
 def projecteer(rows: ArrayLike, state: State) -> Array:
@@ -52,7 +51,7 @@ def explained_variance_ratio(eigenvalues: ArrayLike) -> Array:
     return variances / variances.sum()
 
 
-def fit_pca_svd(rows: ArrayLike, k: int) -> dict[str, Array]:
+def fit_pca_svd(rows: ArrayLike, k: int) -> FittedState:
     """The same state as `fit_pca`, without forming the covariance matrix."""
     table = _as_table(rows)
     n, d = table.shape
@@ -61,7 +60,7 @@ def fit_pca_svd(rows: ArrayLike, k: int) -> dict[str, Array]:
     _, singular_values, vt = np.linalg.svd(table - mean, full_matrices=False)
     eigenvalues = np.zeros(d)
     eigenvalues[: len(singular_values)] = singular_values**2 / (n - 1)
-    return {"mean": mean, "components": vt[:k].T, "eigenvalues": eigenvalues}
+    return FittedState(mean=mean, components=vt[:k].T, eigenvalues=eigenvalues)
 
 
 def fit_scaler(rows: ArrayLike) -> tuple[Array, Array]:

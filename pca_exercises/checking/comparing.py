@@ -14,12 +14,20 @@ from pca_exercises.reference import Array
 class Fault(Exception):
     """A property that a value fails. `what` is shown for hidden cases too, so it quotes no data."""
 
-    def __init__(self, what: str, got: Any = None, expected: Any = None, advice: str = "") -> None:
+    def __init__(
+        self,
+        what: str,
+        got: Any = None,
+        expected: Any = None,
+        advice: str = "",
+        headings: tuple[str, str] = ("yours", "expected"),
+    ) -> None:
         super().__init__(what)
         self.what = what
         self.got = got
         self.expected = expected
         self.advice = advice
+        self.headings = headings
 
 
 class ShapeFault(Fault):
@@ -41,7 +49,7 @@ def numbers(name: str, value: Any) -> Array:
     if array.dtype.kind == "f" and array.dtype.itemsize < 8:
         raise Fault(f"{name} is {array.dtype}, and should be float64: use dtype=float.", array)
     if not np.isfinite(array).all():
-        raise Fault(f"{name} holds NaN or infinity: look for a division by zero.", array)
+        raise Fault(f"{name} holds nan or infinity, where numbers should be.", array)
     return array.astype(float, copy=False)
 
 
@@ -123,6 +131,8 @@ def _only_misshapen(got: Array, target: Array, tolerance: float, scale: ArrayLik
 def _how_far_off(got: Array, target: Array) -> str:
     if close(got, target, 1e-3):
         return " Yours is near, but further off than float64 explains: is something rounded?"
+    if close(got, np.trunc(target), 0):
+        return " Yours has lost its fractions: is it stored in an array of integers?"
     if close(got, -target):
         return " Yours has the opposite sign."
     factor = np.vdot(got, target) / np.vdot(target, target)

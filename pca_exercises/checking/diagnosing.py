@@ -139,10 +139,9 @@ def _ignores_the_data(general: list[Trial]) -> bool:
 def _truncated(wrong: list[Trial]) -> list[Trial]:
     """Failures on signed integers. Unsigned ones also fail for another reason: they wrap."""
 
-    def kinds(trial: Trial) -> set[str]:
-        tables = [arg for arg in trial.case.args.values() if isinstance(arg, list | np.ndarray)]
-        return {np.asarray(table).dtype.kind for table in tables}
+    def kind(trial: Trial) -> str:
+        return np.asarray(next(iter(trial.case.args.values()), None)).dtype.kind
 
-    if all(kinds(trial) & {"i", "u"} for trial in wrong):
-        return [trial for trial in wrong if "i" in kinds(trial)]
+    if all(kind(trial) in "iu" for trial in wrong):
+        return [trial for trial in wrong if kind(trial) == "i"]
     return []

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from pca_exercises.checking.comparing import Fault
+from pca_exercises.checking.crashes import advice_for
 from pca_exercises.checking.diagnosing import (
     MISSING_VALIDATION,
     ChangedArgument,
@@ -82,7 +83,7 @@ def _counts(trial: Trial, part: str | None) -> bool:
 
 def _fault(exercise: Exercise, case: Case, outcome: Outcome) -> Fault | None:
     if case.refusal:
-        return _refusal_fault(case, outcome.raised)
+        return _refusal_fault(case, outcome)
     if outcome.raised:
         return _crash_fault(case, outcome.raised)
     if outcome.value is None:
@@ -99,11 +100,15 @@ def _fault(exercise: Exercise, case: Case, outcome: Outcome) -> Fault | None:
     return None
 
 
-def _refusal_fault(case: Case, raised: Raised | None) -> Fault | None:
+def _refusal_fault(case: Case, outcome: Outcome) -> Fault | None:
+    raised = outcome.raised
     allowed = [kind.__name__ for kind in case.refusal]
     wanted = " or ".join(allowed)
     if raised is None:
-        return Fault(f"Your function returns a result, where it should raise {wanted}.")
+        fault = Fault(f"Your function returns, where it should raise {wanted}.")
+        if outcome.value is None or describe(outcome.value).endswith(("Error", "text")):
+            fault.advice = "Printing or returning an error does not stop the caller. Use `raise`."
+        return fault
     if set(allowed) & set(raised.kinds):
         return None
     fault = Fault(f"Your function raises {raised.kinds[0]}, where it should raise {wanted}.")
@@ -119,12 +124,7 @@ def _crash_fault(case: Case, raised: Raised) -> Fault:
     kind = raised.kinds[0]
     if kind == "TypeError" and not raised.function:
         return Fault(f"Your function must take the arguments ({', '.join(case.args)}).")
-    fault = Fault(f"Your function raises {kind} on valid input.")
-    if "NameError" in raised.kinds:
-        fault.advice = "Check the name's spelling, and run the cell that defines it."
-    elif kind in ("AttributeError", "TypeError") and list in map(type, case.args.values()):
-        fault.advice = "The input may be a plain list. np.asarray(x, dtype=float) makes an array."
-    return fault
+    return Fault(f"Your function raises {kind} on valid input.", advice=advice_for(raised))
 
 
 def _explain(
@@ -146,13 +146,15 @@ def _explain(
     evidence = _evidence(shown, exercise.typed, verdict.hidden, named=mistake is not None)
     if shown is not first and first.outcome.raised and not verdict.hidden:
         evidence += [f"On {first.case.label} it stops:", *_crash_lines(first.outcome.raised, False)]
-    advice = [shown.fault.advice or (mistake.advice if mistake else ""), special]
+    advice = shown.fault.advice
+    if mistake and not (advice and shown.case.refusal):
+        advice = mistake.advice
     return replace(
         verdict,
         mistake=mistake.id if mistake else None,
         diagnosis=mistake.diagnosis if mistake else shown.fault.what,
         evidence=tuple(evidence),
-        advice=" ".join(filter(None, advice)),
+        advice=f"{advice} {special}".strip(),
     )
 
 
@@ -171,7 +173,7 @@ def _evidence(trial: Trial, typed: bool, hidden: bool, named: bool) -> list[str]
     if outcome.raised:
         lines += _crash_lines(outcome.raised, hidden)
     elif fault.got is not None:
-        lines += beside(fault.got, fault.expected)
+        lines += beside(fault.got, fault.expected, fault.headings)
     if outcome.printed.strip():
         lines += ["Your code printed:", *(f"    {x}" for x in outcome.printed.splitlines()[:12])]
     return lines

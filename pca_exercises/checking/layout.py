@@ -1,6 +1,7 @@
 """Lays numbers out as indented lines of text, whatever NumPy's print options are."""
 
 from itertools import zip_longest
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,10 @@ WIDTH = 92
 
 def labelled(name: str, value: Any) -> list[str]:
     """`name = value`, with a line for each entry of a dict or a tuple."""
+    if isinstance(value, SimpleNamespace):
+        return [
+            line for key, item in vars(value).items() for line in labelled(f"{name}.{key}", item)
+        ]
     if isinstance(value, dict | tuple):
         items = value.items() if isinstance(value, dict) else enumerate(value)
         return [line for key, item in items for line in labelled(f"{name}[{key!r}]", item)]
@@ -23,12 +28,12 @@ def labelled(name: str, value: Any) -> list[str]:
     return [start + lines[0], *(" " * len(start) + line for line in lines[1:])]
 
 
-def beside(got: Any, expected: Any) -> list[str]:
+def beside(got: Any, expected: Any, headings: tuple[str, str]) -> list[str]:
     """Both values side by side, with as many digits as it takes to tell them apart."""
     if expected is None:
         return labelled("yours", got)
     digits = next((n for n in (4, 7, 10) if _lines(got, n) != _lines(expected, n)), 4)
-    left, right = ["yours", *_lines(got, digits)], ["expected", *_lines(expected, digits)]
+    left, right = [headings[0], *_lines(got, digits)], [headings[1], *_lines(expected, digits)]
     width = max(map(len, left)) + 6
     if width + max(map(len, right)) > WIDTH:
         return [INDENT + line for line in left + right]

@@ -8,13 +8,14 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
-from types import FrameType
+from types import FrameType, SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from pca_exercises.checking.exercise import GENERAL, Case, Exercise
 from pca_exercises.checking.plain import MAX_TEXT, identical, to_plain
+from pca_exercises.state import FittedState
 
 
 @dataclass(frozen=True)
@@ -41,18 +42,6 @@ class Attempt:
     value: Any = None
     given: dict[str, Any] = field(default_factory=dict)
     delegated_to: str = ""
-
-
-class State(dict):
-    """A dict that also works by attribute, since learners write both."""
-
-    def __getattr__(self, name: str) -> Any:
-        if name not in self:
-            raise AttributeError(f"the state has no {name!r}, only {', '.join(self)}")
-        return self[name]
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        self[name] = value
 
 
 class _CappedText(io.StringIO):
@@ -101,7 +90,9 @@ def _fresh_copy(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         return value.copy()
     if isinstance(value, dict):
-        return State({key: _fresh_copy(item) for key, item in value.items()})
+        return FittedState({key: _fresh_copy(item) for key, item in value.items()})
+    if isinstance(value, SimpleNamespace):
+        return SimpleNamespace(**_fresh_copy(vars(value)))
     if isinstance(value, list | tuple):
         return type(value)(map(_fresh_copy, value))
     return value

@@ -92,7 +92,7 @@ def shadow_marks(points: Array, v: Array, radius: float = 3) -> list[Mark]:
     """Centred points, the axis along v, and the way from each point to its shadow."""
     shadows = np.outer(points @ v, v)
     return [
-        Lines(segments(points, shadows), RED, "residual", width=1),
+        Lines(segments(points, shadows), RED, "lost", width=1),
         Lines(axis_line(v), INK, "axis"),
         Dots(points, BLUE, "point", radius),
         Dots(shadows, ORANGE, "shadow", radius),
@@ -196,11 +196,16 @@ def eigenvector_explorer() -> Explorer:
 
 def plant_explorer() -> Explorer:
     state = orient(fit_pca(datasets.plants().rows, 2))
+    is_width = datasets.plant_widths()
 
     def draw(first: float, second: float) -> Scene:
         deviations = reconstrueer([first, second], state) - state["mean"]
-        marks = [Bars(deviations), Lines(axis_line((1, 0)), width=1)]
-        labels = "measurement (1 is height, 2 is crown width)", "cm above the mean plant"
+        marks = [
+            Bars(deviations * ~is_width, BLUE, "lengths"),
+            Bars(deviations * is_width, ORANGE, "widths"),
+            Lines(axis_line((1, 0)), width=1),
+        ]
+        labels = "measurement", "cm above the mean plant"
         readout = f"plant = mean {first:+.1f} · PC1 {second:+.1f} · PC2"
         return Scene([Plot(marks, (0.3, 20.7), (-4, 4), *labels, aspect=2.2)], readout, height=220)
 

@@ -32,7 +32,11 @@ COLUMN_MEANS = Exercise(
     ),
     mistakes=(
         Mistake("wrong_axis", *WRONG_MOMENTS["wrong_axis"][:2], (lambda x: x.mean(axis=1),)),
-        Mistake("global_mean", *WRONG_MOMENTS["global_mean"][:2], (np.mean,)),
+        Mistake(
+            "global_mean",
+            *WRONG_MOMENTS["global_mean"][:2],
+            (np.mean, lambda x: np.full(x.shape[1], x.mean())),
+        ),
         Mistake(
             "sum_not_mean",
             "These are the totals of the columns, n times their means.",

@@ -84,7 +84,7 @@ FOUR_POINT_COVARIANCE = Exercise(
     "A covariance matrix by hand",
     _judge_four_point_cov,
     typed=True,
-    praise="The zeros say that knowing x tells you nothing about which side y is on.",
+    praise="The zeros say that there is no straight-line trend: the cloud lies level.",
     hints=(
         "Work from the centred points: each x is -2 or 2, and each y is -1 or 1.",
         "You need three sums over the four points: of x·x, of y·y and of x·y. Mind the signs.",
@@ -143,6 +143,13 @@ COVARIANCE_MATRIX = Exercise(
                 lambda value, matrix: close(value[1], matrix),
             )
             for id in WRONG_MOMENTS
+        ),
+        Mistake(
+            "mean_after_centring",
+            "Your mean is all zeros: you take it after the table is centred.",
+            "Keep the mean of the rows as they came in, and return that.",
+            (lambda rows: covariance_matrix(_centre(rows)),),
+            lambda value, case: close(value[0], np.zeros(len(value[1])), scale=1),
         ),
         Mistake(
             "divisor_without_brackets",

@@ -223,6 +223,12 @@ RECONSTRUCTION_ERROR = Exercise(
             (lambda x, state: np.linalg.norm(_residuals(x, state), axis=1).mean(),),
         ),
         Mistake(
+            "summed_down_the_columns",
+            "You sum down the columns and average over the features: the axes are swapped.",
+            "A row's squared distance is a sum along that row, axis=1.",
+            (lambda x, state: _mean_square(_residuals(x, state).T),),
+        ),
+        Mistake(
             "root_of_the_error",
             "You return the square root of the mean squared distance.",
             "Leave the root out, so that the error can be set against the variances.",

@@ -32,23 +32,23 @@ SCORE_COVARIANCE = choice(
 )
 
 
-def _orthonormal_error(v: Array) -> float:
-    return float(np.abs(v.T @ v - np.eye(v.shape[1])).max())
+def _orthonormal_error(basis: Array) -> float:
+    return float(np.abs(basis.T @ basis - np.eye(basis.shape[1])).max())
 
 
 def _basis_cases(rng: Rng) -> list[Case]:
     def bent(d: int, k: int) -> Case:
         v = orthonormal(rng, d, k) + rng.normal(0, 0.05, (d, k))
         v[:, -1] *= 0.6  # the worst entry is a negative one
-        return Case(f"{k} columns of {d} entries", {"v": v.round(3)})
+        return Case(f"{k} columns of {d} entries", {"basis": v.round(3)})
 
     skewed = np.array([[1, -0.6], [0, 0.8], [0, 0]])
     return [
-        Case("a lost minus sign", {"v": np.array([[0.678, 0.735], [0.735, 0.678]])}, EXAMPLE),
+        Case("a lost minus sign", {"basis": np.array([[0.678, 0.735], [0.735, 0.678]])}, EXAMPLE),
         *(bent(d, k) for d, k in [(3, 2), (3, 3), (6, 4)]),
-        Case("a right basis", {"v": orthonormal(rng, 4, 2)}, EDGE_CASES),
-        Case("unit columns at a wide angle", {"v": skewed}, EDGE_CASES),
-        Case("a single column", {"v": orthonormal(rng, 3, 1) * 2}, EDGE_CASES),
+        Case("a right basis", {"basis": orthonormal(rng, 4, 2)}, EDGE_CASES),
+        Case("unit columns at a wide angle", {"basis": skewed}, EDGE_CASES),
+        Case("a single column", {"basis": orthonormal(rng, 3, 1) * 2}, EDGE_CASES),
     ]
 
 
@@ -59,7 +59,7 @@ ORTHONORMAL_ERROR = Exercise(
     cases=_basis_cases,
     hints=(
         "VᵀV holds the dot product of every column with every column. What should those be?",
-        "np.eye(k) is the k by k identity matrix, where k is the number of columns of v.",
+        "np.eye(k) is the k by k identity matrix, where k is the number of columns of the basis.",
         "In outline:\ndifference = (a (k, d) array @ a (d, k) array) - the identity\n"
         "return the largest of its absolute values",
     ),

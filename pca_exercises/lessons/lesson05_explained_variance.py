@@ -159,18 +159,28 @@ def components_needed(eigenvalues: Array, goal: float) -> int:
 
 
 def _goal_cases(rng: Rng) -> list[Case]:
-    def reached_at(k: int, d: int, part: str = GENERAL) -> Case:
+    def reached_at(k: int, d: int, between: float, part: str = GENERAL) -> Case:
         eigenvalues = _spectrum(rng, d)
         totals = np.append(0, explained_variance_ratio(eigenvalues).cumsum())
-        goal = round(float(0.6 * totals[k - 1] + 0.4 * totals[k]), 4)
+        goal = round(float(totals[k - 1] + between * (totals[k] - totals[k - 1])), 6)
         return Case(f"{d} eigenvalues", {"eigenvalues": eigenvalues, "goal": goal}, part)
 
+    thirds = np.array([6.0, 2.0, 1.0])
     exact = {"eigenvalues": np.array([4.0, 2.0, 1.0, 1.0]), "goal": 0.75}
     return [
         Case("the ellipse", {"eigenvalues": np.array([9, 2.25]), "goal": 0.9}, EXAMPLE),
-        *(reached_at(k, d) for k, d in [(2, 5), (3, 5), (6, 9)]),
-        reached_at(1, 3, EDGE_CASES),
-        reached_at(4, 4, EDGE_CASES),
+        *(reached_at(*place) for place in [(2, 5, 0.4), (3, 5, 0.7), (6, 9, 0.2)]),
+        *(
+            Case(
+                "a goal very near a total",
+                {"eigenvalues": thirds, "goal": goal},
+                EDGE_CASES,
+                advice="Round nothing.",
+            )
+            for goal in (0.666666, 0.666667)
+        ),
+        reached_at(1, 3, 0.5, EDGE_CASES),
+        reached_at(4, 4, 0.5, EDGE_CASES),
         Case("a goal that is met exactly", exact, EDGE_CASES),
     ]
 

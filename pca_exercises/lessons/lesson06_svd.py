@@ -1,5 +1,6 @@
 """06: PCA through the singular value decomposition."""
 
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -40,11 +41,12 @@ def _eigenvalues_from_svd(sigma: Array, n: int, d: int) -> Array:
 def _sigma_cases(rng: Rng) -> list[Case]:
     def drawn(n: int, d: int, part: str = GENERAL) -> Case:
         sigma = np.cumsum(rng.uniform(1.5, 4, min(n, d)))[::-1].round(1)
+        sigma[n - 1 :] = 0  # centred rows span at most n - 1 directions
         return Case(f"{n} rows of {d} features", {"sigma": sigma, "n": n, "d": d}, part)
 
     return [
         Case("the four points", {"sigma": np.array([4.0, 2.0]), "n": 4, "d": 2}, EXAMPLE),
-        *(drawn(n, d) for n, d in [(6, 3), (9, 3), (4, 4)]),
+        *(drawn(n, d) for n, d in [(6, 3), (9, 3), (7, 5)]),
         drawn(3, 5, EDGE_CASES),
         drawn(2, 7, EDGE_CASES),
     ]
@@ -182,9 +184,9 @@ FIT_PCA_SVD = Exercise(
 
 def _state_from_sklearn(model: Any) -> dict[str, Array]:
     return {
-        "mean": model["mean_"],
-        "components": model["components_"].T,
-        "eigenvalues": model["explained_variance_"],
+        "mean": model.mean_,
+        "components": model.components_.T,
+        "eigenvalues": model.explained_variance_,
     }
 
 
@@ -204,7 +206,11 @@ def _model_cases(rng: Rng) -> list[Case]:
             "n_samples_": n,
             "n_features_in_": d,
         }
-        return Case(f"PCA({k}) fitted on {n} rows of {d} features", {"model": model}, part)
+        return Case(
+            f"PCA({k}) fitted on {n} rows of {d} features",
+            {"model": SimpleNamespace(**model)},
+            part,
+        )
 
     return [
         fitted(four_points(), 1, EXAMPLE),
@@ -225,8 +231,8 @@ def _takes(id: str, diagnosis: str, advice: str, key: str, attribute: str) -> Mi
         id,
         diagnosis,
         advice,
-        (lambda model: {**_state_from_sklearn(model), key: model[attribute]},),
-        lambda state, case: close(state[key], case.args["model"][attribute]),
+        (lambda model: {**_state_from_sklearn(model), key: getattr(model, attribute)},),
+        lambda state, case: close(state[key], getattr(case.args["model"], attribute)),
     )
 
 

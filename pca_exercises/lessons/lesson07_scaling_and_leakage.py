@@ -37,7 +37,7 @@ Scaler = tuple[Array, Array]
 
 
 def _scaler_cases(rng: Rng) -> list[Case]:
-    mixed_units = random_table(rng, 5, 3) * [1e-6, 1, 1e6]
+    mixed_units = random_table(rng, 5, 3) * [1e-4, 1, 1e4]
     advice = "Judge each column by itself: one that is small beside another is not constant."
     return [*valid_tables(rng), edge_case("columns in very different units", mixed_units, advice)]
 
@@ -195,8 +195,8 @@ WHEN_TO_STANDARDISE = choice(
     "when_to_standardise",
     "When standardising harms",
     right="d",
-    because="With one unit for all, the sizes of the variances are information. Standardising "
-    "would throw it away, and blow the quiet pixels up.",
+    because="A blank corner really does matter less than a stroke. Standardising would blow "
+    "its specks up to the same size.",
     wrong={
         "a": "Kilograms, years and euros cannot be compared. Without standardising, the choice of "
         "units would decide the components, so here it helps.",

@@ -129,12 +129,16 @@ def _grouping_cases(rng: Rng) -> list[Case]:
         return Case(label, {"points": points, "labels": (labels + 1) % len(sizes), "i": i}, part)
 
     example = {"points": four_points(), "labels": np.array([0, 0, 1, 1]), "i": 0}
+    line = np.array([[0.0], [1], [2], [20], [-5], [-6]])
+    stray = {"points": line, "labels": np.array([0, 0, 1, 1, 2, 2]), "i": 1}
+    by_mean = "The nearest group is the one with the smallest mean distance."
     twins = {"points": four_points()[[0, 0, 1, 2, 3]], "labels": np.array([0, 0, 0, 1, 1]), "i": 1}
     return [
         Case("the four points", example, EXAMPLE),
         drawn([3, 2, 2], 2),
         drawn([3, 3, 2], 2, misplaced=True),
         drawn([6, 4, 5, 3], 3),
+        Case("a rival group with one point very near", stray, EDGE_CASES, advice=by_mean),
         Case(
             "two points in one place",
             twins,
@@ -271,6 +275,7 @@ AGREEMENT = Exercise(
             "n points make n (n - 1) / 2 pairs, if you visit each once.",
             (
                 lambda x, y: _agreement(x, y) * len(_together(x)),
+                lambda x, y: _agreement(x, y) * (len(x) - 1) / len(x),
                 lambda x, y: _agreement(x, y) / 2,
                 lambda x, y: _agreement(x, y) * 2,
             ),

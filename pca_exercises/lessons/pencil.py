@@ -26,6 +26,7 @@ class Step:
     form: str  # completes "Your answer should be"
     tolerance: float  # what rounding in this and all earlier steps can add up to
     rule: Rule
+    entries: tuple[Sequence[str], ...]  # the names along each axis of its result
     needs: tuple[str, ...] = ()
     choices: Callable[[Array], list[Array]] = lambda result: [result]  # of sign or order
 
@@ -114,12 +115,15 @@ class Walkthrough:
             and _near(got, self._results(step, step.rule, given), ONE_STEP)
         ):
             return
-        places = ["".join(f"[{i}]" for i in index) for index in np.argwhere(off > step.tolerance)]
-        listed = ", ".join(places[:4]) + " and more" * (len(places) > 4)
-        advice = "Keep three decimals throughout." if off.max() < 0.011 else "Work those again."
+        places = [
+            " ".join(names[i] for names, i in zip(step.entries, index, strict=True))
+            for index in np.argwhere(off > step.tolerance)
+        ]
+        listed = "; ".join(places[:4]) + " and more" * (len(places) > 4)
+        advice = "Work that again, and keep three decimals throughout."
         if not taken:
             advice = "An earlier value is wrong as well, so start with that step's check."
-        raise Fault(f"There is a slip in this step, at {listed} (counted from 0).", advice=advice)
+        raise Fault(f"There is a slip in this step. Look at: {listed}.", advice=advice)
 
     def _mistake(self, step: Step, slip: Slip) -> Mistake:
         is_carried_over = slip.rules == (step.rule,)

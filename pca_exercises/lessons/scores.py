@@ -12,7 +12,13 @@ from pca_exercises.reference import Array
 def judge_scores(model: Callable[..., Array], meaning: str) -> Callable[[Any, Case], None]:
     def judge(value: Any, case: Case) -> None:
         expected = with_signs_of(value, model(*case.args.values()))
-        expect_close("The result", value, expected, 10 * case.tolerance, meaning=meaning)
+        expect_close(
+            "The result",
+            value,
+            expected,
+            10 * case.tolerance,
+            meaning=f"{meaning} (each column with either sign)",
+        )
 
     return judge
 

@@ -30,8 +30,8 @@ from pca_exercises.reference import Array, covariance_matrix
 STATE_KEYS = ("mean", "components", "eigenvalues")
 
 TIES = (
-    "When eigenvalues tie, any perpendicular unit vectors in their space are right. "
-    "np.linalg.eigh gives such vectors; np.linalg.eig does not promise perpendicular ones."
+    "When eigenvalues tie, any perpendicular unit vectors in their space are right. Take the "
+    "solver's vectors as they are, and if it is np.linalg.eig, change to np.linalg.eigh."
 )
 
 
@@ -132,18 +132,26 @@ def components_fault(columns: Array, case: Case) -> Fault | None:
         lengths = np.sqrt(np.diag(products))
         if not close(lengths, np.ones(count), tolerance / 2):
             return Fault(
-                "Each column of `components` should have length 1.", lengths, np.ones(count)
+                "Each column of `components` should have length 1.",
+                lengths,
+                np.ones(count),
+                headings=("your lengths", "expected"),
             )
         what = "The components should be perpendicular: their dot products V.T @ V should be I."
-        return Fault(what, products, np.eye(count))
+        return Fault(what, products, np.eye(count), headings=("your V.T @ V", "I"))
     stretched, scaled = cov @ columns, columns * eigenvalues[:count]
     if close(stretched, scaled, tolerance, eigenvalues[0]):
         return None
     if are_eigenvectors(columns, cov):
         what = "The variance along each component should be the eigenvalue in the same place."
-        return Fault(what, (columns * stretched).sum(axis=0), eigenvalues[:count])
+        return Fault(
+            what,
+            (columns * stretched).sum(axis=0),
+            eigenvalues[:count],
+            headings=("along yours", "eigenvalues"),
+        )
     what = "Each column v of `components` should be an eigenvector: C @ v should equal λ v."
-    return Fault(what, stretched, scaled)
+    return Fault(what, stretched, scaled, headings=("C @ v for your v", "λ times your v"))
 
 
 def are_eigenvectors(columns: Array, matrix: Array) -> bool:

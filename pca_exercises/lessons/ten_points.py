@@ -11,6 +11,7 @@ from pca_exercises.reference import Array
 
 POINTS = ten_points()
 SCORED_ROWS = [0, 6, 9]
+FEATURES, ROWS, COLUMNS = ("x1", "x2"), ("row 1,", "row 2,"), ("column 1", "column 2")
 SIGNS = np.array(list(product([1, -1], repeat=2)))
 
 
@@ -57,15 +58,30 @@ def _with_other_signs(rule: Rule) -> tuple[Rule, ...]:
 
 
 WALK = Walkthrough(
-    Step("mean", "a list of two numbers", 0.0006, lambda _: POINTS.mean(axis=0)),
-    Step("centred", "ten lists of two numbers", 0.0006, lambda w: POINTS - w["mean"], ("mean",)),
-    Step("covariance", "two lists of two numbers", 0.0012, lambda w: _sums(w) / 9, ("centred",)),
-    Step("polynomial", "the list [t, D]", 0.0025, _polynomial, ("covariance",)),
+    Step("mean", "a list of two numbers", 0.0006, lambda _: POINTS.mean(axis=0), (FEATURES,)),
+    Step(
+        "centred",
+        "ten lists of two numbers",
+        0.0006,
+        lambda w: POINTS - w["mean"],
+        ([f"point {i}," for i in range(1, 11)], FEATURES),
+        ("mean",),
+    ),
+    Step(
+        "covariance",
+        "two lists of two numbers",
+        0.0012,
+        lambda w: _sums(w) / 9,
+        (ROWS, COLUMNS),
+        ("centred",),
+    ),
+    Step("polynomial", "the list [t, D]", 0.0025, _polynomial, (("t", "D"),), ("covariance",)),
     Step(
         "eigenvalues",
         "a list of two numbers",
         0.003,
         lambda work: _roots(*work["polynomial"]),
+        (("the first", "the second"),),
         ("polynomial",),
         choices=lambda values: [values, values[::-1]],
     ),
@@ -74,6 +90,7 @@ WALK = Walkthrough(
         "a list of two vectors, each a list of two numbers",
         0.003,
         lambda work: _unit_rows(_directions(work)),
+        (("the first vector's", "the second vector's"), ("x", "y")),
         ("covariance", "eigenvalues"),
         choices=lambda vectors: [vectors * signs[:, None] for signs in SIGNS],
     ),
@@ -82,15 +99,24 @@ WALK = Walkthrough(
         "the two rows of V, each a list of two numbers",
         0.003,
         _basis,
+        (ROWS, COLUMNS),
         ("eigenvalues", "eigenvectors"),
         choices=lambda basis: [basis * signs for signs in SIGNS],
     ),
-    Step("scores", "three lists of two numbers", 0.004, _scores, ("centred", "basis")),
+    Step(
+        "scores",
+        "three lists of two numbers",
+        0.004,
+        _scores,
+        ([f"point {i + 1}," for i in SCORED_ROWS], ("PC1", "PC2")),
+        ("centred", "basis"),
+    ),
     Step(
         "back",
         "two points, each a list of two numbers",
         0.005,
         lambda work: _walks(work) + work["mean"],
+        (("from both,", "from PC1 alone,"), FEATURES),
         ("mean", "basis", "scores"),
     ),
 )

@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 from pca_exercises import check, hint
-from pca_exercises.reference import projecteer
+from pca_exercises.orientation import orient
+from pca_exercises.reference import fit_pca, projecteer
 from tests.notebooks import failure
 
 NAME = "covariance_matrix"
@@ -61,6 +62,11 @@ def test_an_assert_is_not_a_value_error():
         return unguarded(rows)
 
     assert "`assert` is for" in failure(NAME, asserts).verdict.advice
+
+
+def test_returning_an_error_is_not_raising_it():
+    error = failure(NAME, lambda rows: unguarded(rows) if len(rows) > 1 else ValueError("short"))
+    assert "Use `raise`" in error.verdict.advice
 
 
 def test_a_crash_shows_the_learners_line_and_none_of_ours():
@@ -115,6 +121,9 @@ def one_pass(rows):
         (lambda rows: print(rows), None, "returns None"),
         (lambda: None, None, "must take the arguments (rows)"),
         (lambda rows: rows.mean(axis=0), None, "plain list"),
+        (lambda rows: np.array(rows) @ np.array(rows), None, "do not fit for `@`"),
+        (lambda rows: np.array(rows, dtype=float) ^ 2, None, "Write `**`"),
+        (lambda rows: np.isfinite(rows) or None, None, "`.all()`"),
         (lambda rows: sys.exit(), None, "SystemExit"),
         (unguarded([[1, 2], [3, 5]]), None, "must be a function"),
     ],
@@ -155,7 +164,9 @@ def test_the_state_works_by_attribute_and_earlier_model_answers_may_be_used():
             ((rows - state.mean - projecteer(rows, state) @ state.components.T) ** 2).sum(1).mean()
         )
 
-    assert check("reconstruction_error", error) is None
+    check("reconstruction_error", error)
+    rows = np.array([[0, 0], [0, 2], [4, 0], [4, 2]])
+    assert error(rows, orient(fit_pca(rows, 1))) == 1  # and on the states of the notebooks
 
 
 @pytest.mark.parametrize(

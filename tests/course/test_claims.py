@@ -31,9 +31,8 @@ def test_the_limits(seed):
     v = variables("08", seed)
     assert v["turned"] > 30
 
-    spiral = v["spiral"]
-    scores = v["projecteer"](spiral.rows, v["fit_pca"](spiral.rows, 1))[:, 0]
-    assert abs(np.corrcoef(scores, spiral.labels["position"])[0, 1]) < 0.7
+    assert v["follows"]["PC1"] < 0.7
+    assert v["follows"]["Isomap"] > 0.95
 
     assert v["shares"][0] > 0.95
     assert v["alone"][0] < 0.6

@@ -76,7 +76,7 @@ def test_a_slip_is_placed_in_its_own_step_and_carried_over_in_the_next(slipped, 
 
 def test_a_slip_names_its_entry_and_not_the_answer():
     message = str(failure("hand_covariance", [[0.617, 0.615], [0.615, 0.771]]))
-    assert "at [1][1]" in message
+    assert "row 2, column 2" in message
     assert "0.717" not in message
 
 

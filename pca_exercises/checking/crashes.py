@@ -1,0 +1,40 @@
+"""Plain advice for the errors that beginners meet most. It quotes nothing of the case."""
+
+import re
+
+from pca_exercises.checking.running import Raised
+
+_ADVICE = {
+    r"^(NameError|UnboundLocalError)": (
+        "That name has no value here. Check its spelling, give it one inside your function (sizes "
+        "come from `.shape`), or run the cell that defines it."
+    ),
+    r"matmul: |not aligned": (
+        "The shapes do not fit for `@`: the last size on its left must equal the first on its "
+        "right. Print both `.shape`s, and see whether a `.T` or a swap makes them meet."
+    ),
+    r"could not (be )?broadcast": (
+        "The shapes do not fit. `+`, `-`, `*` and `/` line them up from the right, where the sizes "
+        "must agree. Print both `.shape`s, and check your `axis`, or whether you meant `@`."
+    ),
+    r"truth value of an array": (
+        "`if`, `and`, `or`, `min` and `max` need one value, and got a whole array. Reduce it with "
+        "`.all()`, `.any()` or `.max()`, or choose entry by entry with np.where."
+    ),
+    r"bitwise_xor|for \^": "`^` is not a power in Python. Write `**`.",
+    r"'list' object has no attribute|list indices must|'list' and|of type 'list'|for \S+: 'list'": (
+        "That is a plain list. np.asarray(x, dtype=float) makes an array of it."
+    ),
+    r"tuple indices must|'tuple' object has no attribute|inhomogeneous shape": (
+        "A tuple has no names, and is not one array. Unpack it first: `first, second = ...`."
+    ),
+    r"Cannot cast ufunc": (
+        "An array of integers cannot take fractions in place. Convert with dtype=float first."
+    ),
+    r"SimpleNamespace' object is not subscriptable": "Read an attribute with a dot: `model.mean_`.",
+}
+
+
+def advice_for(raised: Raised) -> str:
+    text = f"{raised.kinds[0]}: {raised.message}"
+    return next((advice for pattern, advice in _ADVICE.items() if re.search(pattern, text)), "")
