@@ -6,6 +6,7 @@ the next one goes on from the records.
 """
 
 from dataclasses import dataclass
+from functools import cache
 
 from tqdm import tqdm
 
@@ -68,9 +69,16 @@ def _grader(classroom: Classroom, assignment: str, scorer: Scorer, force: bool) 
     blueprints = [read_blueprint(path.stem, read_source(path)) for path in sources]
     release = classroom.release / assignment  # unlike source/, it holds no answers
     data = {p.relative_to(release).as_posix(): p for p in walk(release) if p.suffix != ".ipynb"}
-    package = {p.relative_to(PACKAGE).as_posix(): p for p in PACKAGE.rglob("*.py")}
-    settings = f"{digest(package)} {digest(data)} {scorer.cell_seconds} {scorer.launcher.confined}"
+    settings = (
+        f"{_package_digest()} {digest(data)} {scorer.cell_seconds} {scorer.launcher.confined}"
+    )
     return Grader(classroom, assignment, blueprints, data, scorer, settings, force)
+
+
+@cache
+def _package_digest() -> str:
+    """A version number would miss a check that was put right in a checkout."""
+    return digest({path.relative_to(PACKAGE).as_posix(): path for path in PACKAGE.rglob("*.py")})
 
 
 def _enter_records(classroom: Classroom, assignment: str, student_ids: list[str]) -> None:

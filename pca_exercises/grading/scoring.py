@@ -43,7 +43,8 @@ class Scorer:
             return Scored(notebook_record(blueprint, work, {}, []))
         reading = Reading(self.for_class, draws=self.for_class and _lacks_figures(repaired))
         run = self._best_run(blueprint, repaired, files, reading)
-        if self.for_class and any(cell.is_private for cell in blueprint.cells):
+        passed = [test for test, outcome in run.outcomes.items() if not outcome.diagnosis]
+        if self.for_class and any(test.is_private for test in passed):
             private = self._best_run(blueprint, repaired, files, Reading(True, private_tests=True))
             _take_points_only(run, private)
         notes = run.notes + _stale_passes(repaired, run)

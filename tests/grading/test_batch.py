@@ -183,7 +183,7 @@ def test_without_fork_it_grades_and_survives_a_loop(unit_class, monkeypatch):
 
 
 def wait_for(condition):
-    deadline = time.monotonic() + 120
+    deadline = time.monotonic() + 60
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.02)

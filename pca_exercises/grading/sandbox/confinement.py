@@ -6,6 +6,7 @@ limits how much it may take. The first two are lists of what is allowed; all els
 
 import ctypes
 import errno
+import mimetypes
 import os
 import resource
 import signal
@@ -26,6 +27,7 @@ SYSTEM_PATHS = """
     /lib /lib64 /usr/lib /usr/lib64 /usr/share/fonts /usr/share/zoneinfo /etc/ld.so.cache
     /etc/localtime /dev/urandom /sys/devices/system/cpu /sys/fs/cgroup/cpu.max /sys/fs/cgroup/cpu
 """
+OWN_LIBRARIES = "/proc/self/maps"  # where scikit-learn looks for thread pools
 # No new process, socket, signal to others, tracing, link, mount or shared memory.
 ALLOWED_CALLS = """
     read readv pread64 write writev pwrite64 sendfile lseek close dup dup2 dup3 pipe pipe2 fsync
@@ -74,9 +76,10 @@ class Confinement:
             _, ceiling = resource.getrlimit(kind)
             amount = amount if ceiling == resource.RLIM_INFINITY else min(amount, ceiling)
             resource.setrlimit(kind, (amount, amount))
+        os.open(OWN_LIBRARIES, os.O_PATH)  # held, or /proc may make it anew without the rule
         ctypes.set_errno(0)  # the library takes an old error number for a new failure
         files = Ruleset()
-        files.allow(*self._readable, rules=FSAccess.READ_FILE)
+        files.allow(*self._readable, OWN_LIBRARIES, rules=FSAccess.READ_FILE)
         files.allow(*self._listable, rules=FSAccess.READ_DIR)
         files.allow(os.devnull, rules=FSAccess.READ_FILE | FSAccess.WRITE_FILE)
         files.allow(scratch)
@@ -87,6 +90,7 @@ class Confinement:
 def _library_paths() -> set[Path]:
     """Python, its packages and the system's libraries, but no other folder on the import path."""
     paths: list[str | Path] = [PACKAGE, sysconfig.get_path("stdlib"), *SYSTEM_PATHS.split()]
+    paths += mimetypes.knownfiles  # openpyxl reads them
     paths += [Path(prefix, "lib") for prefix in (sys.prefix, sys.base_prefix)]
     paths += [path for path in sys.path if path.endswith(("-packages", "lib-dynload"))]
     return {Path(path).resolve() for path in paths if Path(path).exists()}

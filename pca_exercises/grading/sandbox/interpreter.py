@@ -6,6 +6,7 @@ import builtins
 import io
 import math
 import numbers
+import signal
 import sys
 import warnings
 from contextlib import suppress
@@ -31,6 +32,7 @@ from pca_exercises.grading.sandbox.messages import (
 from pca_exercises.grading.sandbox.shell import UnattendedShell, describe
 
 OFTEN_IMPORTED = "matplotlib.pyplot", "numpy.testing", "pandas", "scipy.linalg"
+WARM_UP_SECONDS = 60
 FIGURES_PER_CELL = 6
 
 
@@ -46,9 +48,12 @@ class Interpreter:
         for module in OFTEN_IMPORTED:
             import_module(module)
         namespace: dict[str, Any] = {}
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
         for code in plan.cells:
-            with suppress(Exception):  # it may need an answer
+            signal.alarm(WARM_UP_SECONDS)
+            with suppress(BaseException):  # it may need an answer, or never end
                 exec(code, namespace)
+            signal.alarm(0)
         for check in plan.checks:
             with suppress(Exception):
                 find_exercise(check.exercise).cases_to_run(check.part, check.seed)

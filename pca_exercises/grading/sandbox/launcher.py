@@ -77,7 +77,7 @@ class Launcher:
             "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath]),
             **{name: os.environ[name] for name in inherited},
             **ONE_THREAD,
-            "PYTHONPATH": os.pathsep.join([*packages, str(PACKAGE.parent)]),
+            "PYTHONPATH": os.pathsep.join([str(PACKAGE.parent), *packages]),
             "PYTHONUTF8": "1",
             "IPYTHONDIR": str(self._home),
             "JOBLIB_MULTIPROCESSING": "0",
