@@ -2,12 +2,15 @@
 
 import re
 import unicodedata
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from itertools import filterfalse
 from statistics import mode
 
 from pca_exercises.tables import layout
+from pca_exercises.tables.cells import is_number
 from pca_exercises.tables.layout import Row
 from pca_exercises.tables.table import TableError, count, listing, on_lines
 from pca_exercises.tables.textfile import TextFile
@@ -29,22 +32,22 @@ class Grid:
 def find_grid(
     source: Source, header: int | None, skip: Collection[int], keep: Collection[int]
 ) -> Grid:
-    lines = [line for line in source.widths if line not in skip]
+    lines = list(filterfalse(skip.__contains__, source.widths))
     if header and header not in lines:
         raise TableError(f"header={header} names an empty or absent line. The first line is 1.")
-    head = _first_rows(source, [line for line in lines if line >= (header or 0)])
+    head = _first_rows(source, lines[bisect_left(lines, header or 0) :])
     if not head:
         raise TableError("The file is empty.")
     if header is None:
         header = layout.find_header(head, layout.numeric_columns(head)).line
-    below = [line for line in lines if line > header]
+    below = lines[bisect_right(lines, header) :]
     if not below:
         raise TableError(f"There are no rows of data below {source.row(header)}.")
     sample = _first_rows(source, below)
     names, notes = _names(source, header, sample)
 
     left_out = {
-        "above the header": [source.row(line) for line in lines if line < header],
+        "above the header": map(source.row, lines[: bisect_left(lines, header)]),
         "as units": layout.units_rows(sample, layout.numeric_columns(sample)),
         "as totals or remarks": layout.footer_rows(list(map(source.row, below[-20:])), len(names)),
     }
@@ -56,7 +59,8 @@ def find_grid(
             notes.append(f"Left out {reason}: {listing(rows, 3)}.{undo * (rows[0].line > header)}")
     if skipped := sorted(line for line in skip if line in source.widths):
         notes.append(f"Left out as you asked: {on_lines(skipped)}.")
-    below = [line for line in below if line not in gone]
+    for line in gone.intersection(below[:2] + below[-20:]):
+        del below[bisect_left(below, line)]
     if not below:
         raise TableError("\n".join(["There are no rows of data.", *notes]))
     sample = [row for row in sample if row.line not in gone]
@@ -87,8 +91,8 @@ def _first_rows(source: Source, lines: list[int]) -> list[Row]:
     cells = 0
     for line in lines[: layout.HEAD_ROWS]:
         rows.append(source.row(line))
-        cells += len(rows[-1].filled)
-        if cells > 4000 and len(rows) >= 10:
+        cells += sum(map(is_number, rows[-1].cells))
+        if cells > 1500 and len(rows) >= 10:
             break
     return rows
 
@@ -114,13 +118,13 @@ def _short_rows(source: Source, lines: list[int], names: list[str]) -> dict[int,
     width = len(names)
     named = max((j + 1 for j, name in enumerate(names) if name), default=width)
     short, long = {}, []
-    for line in lines:
-        if source.widths[line] != width:
-            cells = source.row(line).cells
-            if len(cells) < named:
-                short[line] = len(cells)
-            elif any(cell.strip() for cell in cells[width:]):
-                long.append(line)
+    widths = source.widths
+    for line in [line for line in lines if widths[line] != width]:
+        cells = source.row(line).cells
+        if len(cells) < named:
+            short[line] = len(cells)
+        elif any(cell.strip() for cell in cells[width:]):
+            long.append(line)
     if long:
         first = source.row(long[0])
         raise TableError(

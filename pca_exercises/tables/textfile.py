@@ -2,9 +2,12 @@
 
 import csv
 import io
+import os
 import re
-import warnings
+import sys
+from bisect import bisect_left
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, islice
 from pathlib import Path
 
@@ -16,152 +19,185 @@ from pca_exercises.tables.table import TableError, on_lines, require_size
 MAX_BYTES = 1_000_000_000
 # A column with a rarer spelling of a missing value comes back as text, and takes longer.
 _QUICK_MARKS = ["", "NA", "N/A", "n/a", "NaN", "nan", "#N/A", "NULL", "-", "?", "."]
+_BATCH = 12_500
+_QUOTE = ord('"')
 
 
 class TextFile:
-    """A CSV or TSV file. `widths` has the number of cells on each line that starts a row."""
+    """A text file. `widths` has the number of cells on each line that starts a row."""
 
     def __init__(
         self, path: Path, sep: str | None, decimal: str | None, encoding: str | None
     ) -> None:
         require_size(path, path.stat().st_size, MAX_BYTES)
         self.notes: list[str] = []
-        lines = _lines(self._decode(path, encoding))
-        if declared := re.fullmatch(r'"?sep=(.)"?[,;\t]*', lines[0], re.IGNORECASE):
-            sep, lines[0] = sep or declared[1], ""
-        head = list(islice((line for line in lines if line.strip(",;\t ")), HEAD_ROWS))
-        sample = [line[:2000] for line in head[len(head) // 2 :][-20:]]
-        self.sep = sep or find_separator(sample or [""])
+        self._data = self._as_utf8(path, encoding)
+        if b"\r" in self._data:
+            self._data = re.sub(rb"\r(?!\n)", b"\n", self._data)
+        declared = re.match(rb'(?i)"?sep=([\t -~])"?[,;\t]*\r?\n', self._data)
+        used = (line for line in io.BytesIO(self._data) if line.strip(b",;\t \r\n"))
+        head = [line[:2000].decode(errors="ignore") for line in islice(used, HEAD_ROWS)]
+        sample = head[len(head) // 2 :][-20:]
+        self.sep = sep or (declared[1].decode() if declared else find_separator(sample))
         self.decimal = decimal
         self.form = f"separated by {SEPARATORS.get(self.sep, repr(self.sep))}"
         # In `1, 2, "a"` the spaces belong to the separator; elsewhere they are part of a label.
         self._spaced = self.sep == " " or all(self.sep + " " in line for line in sample)
-        self._records: dict[int, str] = {}
+        self._ends = [0]  # by line: where its row ends in the data
         self.widths: dict[int, int] = {}
-        self._split(lines)
+        self._index()
+        if declared:
+            self.widths.pop(1, None)
 
     def row(self, line: int) -> Row:
-        return Row(line, self._cells(iter([self._records[line]])))
+        return Row(line, self._cells(iter([self._data[self._ends[line - 1] : self._ends[line]]])))
 
     def may_have_row_names(self, header: Row) -> bool:
         """With commas and no quotes, a cell too many is more likely a decimal comma."""
-        return self.sep != "," or self._records[header.line].startswith('"')
+        return self.sep != "," or self._data[self._ends[header.line - 1]] == _QUOTE
 
     def columns(self, lines: list[int], width: int, numeric: set[int]) -> list[np.ndarray]:
         """Every column: as floats if it is in `numeric` and all plain numbers, else as text."""
-        body = [self.sep.join(map(str, range(width))), *map(self._records.__getitem__, lines)]
-        columns = self._parse(body, list(range(width)), numeric)
+        columns = self._parse(lines, width, list(range(width)), numeric)
         if irregular := [j for j in sorted(numeric) if not _plain_numbers(columns[j])]:
-            columns |= self._parse(body, irregular, set())
-        self._records.clear()
+            columns |= self._parse(lines, width, irregular, set())
+        self._data = b""
         return list(columns.values())
 
     def _parse(
-        self, body: list[str], wanted: list[int], numeric: set[int]
+        self, lines: list[int], width: int, wanted: list[int], numeric: set[int]
     ) -> dict[int, np.ndarray]:
+        """The wanted columns. Where a numeric one holds text, it gets infinities."""
         import pandas as pd
 
-        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+        header = (self.sep.join(map(str, range(width))) + "\n").encode()
+        numbers = dict(zip(numeric, np.empty((len(numeric), len(lines))), strict=True))
+        columns = {j: numbers[j] if j in numeric else np.empty(len(lines), object) for j in wanted}
+
+        def parse_batch(start: int) -> None:
+            batch = slice(start, start + _BATCH)
             frame = pd.read_csv(
-                _Stream(body),
+                io.BytesIO(b"".join([header, *self._pieces(lines[batch])])),
                 sep=self.sep,
                 # While the mark is unknown, a column that has one must come back as text.
                 decimal=self.decimal or ("." if self.sep in ", " else "\x01"),
                 skipinitialspace=self._spaced,
                 usecols=wanted,
                 index_col=False,
-                dtype={str(j): object for j in wanted if j not in numeric} or None,
+                converters={str(j): sys.intern for j in wanted if j not in numeric},
                 keep_default_na=False,
                 na_values={str(j): _QUICK_MARKS for j in numeric},
+                low_memory=False,
             )
-        return {int(name): column.to_numpy() for name, column in frame.items()}
+            for j, (_, cells) in zip(wanted, frame.items(), strict=True):
+                readable = j not in numeric or cells.dtype.kind in "fiu"
+                columns[j][batch] = cells.to_numpy() if readable else np.inf
 
-    def _decode(self, path: Path, encoding: str | None) -> str:
+        # pandas 3.1 spreads a file over the cores by itself, but only when it is given the path.
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+            list(pool.map(parse_batch, range(0, len(lines), _BATCH)))
+        return columns
+
+    def _pieces(self, lines: list[int]) -> Iterator[memoryview]:
+        """The text of these lines, with neighbours in one piece."""
+        for run in np.split(lines, np.flatnonzero(np.diff(lines) > 1) + 1):
+            yield memoryview(self._data)[self._ends[run[0] - 1] : self._ends[run[-1]]]
+
+    def _as_utf8(self, path: Path, encoding: str | None) -> bytes:
         from bs4 import UnicodeDammit
 
+        data = path.read_bytes()
         if encoding:
             try:
-                text = path.read_bytes().decode(encoding)
+                data = data.decode(encoding).encode()
             except (LookupError, UnicodeError) as error:
                 raise TableError(f"encoding={encoding!r} does not fit the file: {error}.") from None
         else:
-            decoded = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"])
-            text, used = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
+            decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+            used = decoded.original_encoding or "utf-8"
             if not used.startswith("utf") or decoded.contains_replacement_characters:
                 self.notes.append(
                     f"Read the text as {used}. If letters look wrong, name the encoding, such as "
                     'encoding="gbk" (Chinese), "cp1250" (Central European) or "mac_roman".'
                 )
-        if "\0" in text:
+            if used != "utf-8" or decoded.contains_replacement_characters:
+                data = (decoded.unicode_markup or "").encode()
+        if b"\0" in data:
             raise TableError(
-                f"{path.name} is not plain text. Save it as CSV or .xlsx or, if it is text, "
-                'name its encoding, such as encoding="utf-16-le".'
+                f"{path.name} is not plain text: it has zero bytes in it. Save it as CSV or .xlsx "
+                'or, if it is text, name its encoding, such as encoding="utf-16-le".'
             )
-        return text.lstrip("\ufeff")
+        return data.removeprefix("\ufeff".encode())
 
-    def _split(self, lines: list[str]) -> None:
+    def _index(self) -> None:
         """Number the rows and count their cells: pandas does neither, and pads short rows."""
-        sep, records, widths = self.sep, self._records, self.widths
-        blank = sep + ' \t"\x1a'
-        numbered = enumerate(lines, 1)
-        spanning = []
-        for number, record in numbered:
-            if record[:1] in blank and not record.lstrip(blank) and not record.count('"') % 2:
-                continue
-            bare = _without_quoted(record, sep) if '"' in record else record
-            if bare is None or sep == " ":
-                taken = [record]
-                width = len(self._cells(chain([record], _rest_of_row(numbered, taken, number))))
-                record = "\n".join(taken)
-                spanning += [number] * (len(taken) > 1)
+        data, sep = self._data, self.sep.encode()
+        blank = sep + b' \t\r\n"\x1a'
+        ends, (separators, quotes) = _count_by_line(data, [sep[0], _QUOTE])
+        self._ends = [0, *ends.tolist()]
+        self.widths = dict(enumerate((separators + 1).tolist(), 1))
+        first = np.frombuffer(data, np.uint8)[np.append(0, ends)[:-1]]
+        unusual = (quotes > 0) | np.isin(first, list(blank)) | (sep == b" ")
+        stream, spanning = io.BytesIO(data), []
+        for number in (np.flatnonzero(unusual) + 1).tolist():
+            if number not in self.widths:
+                continue  # part of the row above
+            line = data[self._ends[number - 1] : self._ends[number]]
+            if not line.lstrip(blank) and not line.count(b'"') % 2:
+                del self.widths[number]
+            elif sep != b" " and (inside := _separators_in_quotes(line, sep)) is not None:
+                self.widths[number] -= inside
             else:
-                width = bare.count(sep) + 1
-            records[number], widths[number] = record, width
+                stream.seek(self._ends[number])
+                self.widths[number] = len(self._cells(chain([line], _run_on(stream, number))))
+                last = bisect_left(self._ends, stream.tell(), number)
+                self._ends[number:last] = [stream.tell()] * (last - number)
+                for further in range(number + 1, last + 1):
+                    del self.widths[further]
+                spanning += [number] * (last > number)
         if spanning:
             self.notes.append(f"A quoted cell runs on over several lines at {on_lines(spanning)}.")
 
-    def _cells(self, lines: Iterator[str]) -> list[str]:
-        return next(csv.reader(lines, delimiter=self.sep, skipinitialspace=self._spaced))
+    def _cells(self, lines: Iterator[bytes]) -> list[str]:
+        text = map(bytes.decode, lines)
+        return next(csv.reader(text, delimiter=self.sep, skipinitialspace=self._spaced))
 
 
-class _Stream(io.TextIOBase):
-    """The lines as a file. Joining them a few at a time saves a copy of all the text."""
-
-    def __init__(self, lines: list[str]) -> None:
-        self._lines = iter(lines)
-
-    def read(self, size: int | None = -1) -> str:
-        return "\n".join([*islice(self._lines, 200), ""])
-
-
-def _lines(text: str) -> list[str]:
-    """Not str.splitlines, which also splits at form feeds and the like."""
-    if "\r" not in text:
-        return text.split("\n")
-    lines = [line.removesuffix("\r") for line in text.split("\n")]
-    return [part for line in lines for part in line.split("\r")]
+def _count_by_line(data: bytes, codes: list[int]) -> tuple[np.ndarray, np.ndarray]:
+    """Where each line ends, and how often each of these bytes occurs on it."""
+    ends, counts, start = [np.empty(0, int)], [np.empty((len(codes), 0), int)], 0
+    while start < len(data):  # in blocks that fit the processor's cache
+        stop = data.find(b"\n", start + 2**17) + 1 or len(data)
+        block = np.frombuffer(data, np.uint8, stop - start, start)
+        edges = np.concatenate([[0], np.flatnonzero(block[:-1] == ord("\n")) + 1, [len(block)]])
+        found = [np.flatnonzero(block == code).searchsorted(edges) for code in codes]
+        ends.append(start + edges[1:])
+        counts.append(np.diff(found))
+        start = stop
+    return np.concatenate(ends), np.hstack(counts)
 
 
-def _without_quoted(record: str, sep: str) -> str | None:
-    """The line less its quoted parts. None if a quote stays open or is mid-cell, as in 5" nail."""
-    pieces = record.split('"')
-    regular = len(pieces) % 2 and all(text[-1:] in sep for text in pieces[:-1:2])
-    return "".join(pieces[::2]) if regular else None
+def _separators_in_quotes(line: bytes, sep: bytes) -> int | None:
+    """None if a quote stays open or stands inside a cell, as in 5" nail."""
+    pieces = line.split(b'"')
+    if not len(pieces) % 2:
+        return None
+    for before in pieces[:-1:2]:
+        if before and not before.endswith(sep):
+            return None
+    return b"".join(pieces[1::2]).count(sep)
 
 
-def _rest_of_row(
-    numbered: Iterator[tuple[int, str]], taken: list[str], start: int
-) -> Iterator[str]:
-    """Further lines for a CSV reader that is inside a quoted cell; they are added to `taken`."""
-    size = len(taken[0])
-    for _, line in numbered:
+def _run_on(lines: Iterator[bytes], start: int) -> Iterator[bytes]:
+    """Further lines, for a CSV reader that is still inside a quoted cell."""
+    size = 0
+    for line in lines:
         size += len(line)
-        if size > csv.field_size_limit():
+        if size > csv.field_size_limit() // 2:
             break
-        taken.append(line)
         yield line
     raise TableError(f'Line {start} opens a quote (") that is never closed. Remove or close it.')
 
 
 def _plain_numbers(column: np.ndarray) -> bool:
-    return column.dtype.kind in "fiu" and not np.isinf(column).any() and not np.isnan(column).all()
+    return not np.isinf(column).any() and not np.isnan(column).all()

@@ -1,6 +1,8 @@
 """Times `load_table` against `pandas.read_csv` on the clean file, and `save_scores`.
 
-python -m tests.benchmarks.tables [forms] [growth] [others]
+python -m tests.benchmarks.tables [forms] [growth] [others] [--cpu]
+
+pandas 3.1 and `load_table` both use several cores; --cpu adds up the time spent on all of them.
 """
 
 import argparse
@@ -17,6 +19,8 @@ from pca_exercises import load_table, save_scores
 from pca_exercises.tables import TableError, penguins_path
 from pca_exercises.tables.textfile import MAX_BYTES
 
+CLOCK = time.perf_counter
+
 
 def frame(n, d=50):
     values = np.random.default_rng(0).normal(50, 20, (n, d)).round(4)
@@ -29,9 +33,9 @@ def race(*actions, repeats=5):
     """Each action's best time in seconds. They take turns, so that a busy spell hits them all."""
     times = np.empty((repeats, len(actions)))
     for turn, j in np.ndindex(times.shape):
-        start = time.process_time()
+        start = CLOCK()
         actions[j]()
-        times[turn, j] = time.process_time() - start
+        times[turn, j] = CLOCK() - start
     return times.min(axis=0)
 
 
@@ -43,12 +47,11 @@ def peak_megabytes(action):
     return peak / 1e6
 
 
-def compare(name, path, peer, repeats=5, read=pd.read_csv):
+def compare(name, path, repeats=5, read=pd.read_csv):
     ours, theirs = race(
-        lambda: load_table(path, missing="drop"), lambda: read(peer), repeats=repeats
+        lambda: load_table(path, missing="drop"), lambda: read(path), repeats=repeats
     )
     print(f"{name:38} {ours:7.3f} s  pandas {theirs:7.3f} s  ratio {ours / theirs:.2f}")
-    return ours
 
 
 def forms(folder):
@@ -56,15 +59,29 @@ def forms(folder):
     european = text.replace(",", ";").replace(".", ",")
     clean, other = folder / "clean.csv", folder / "other.csv"
     clean.write_bytes(text.encode())
-    for name, content in {
-        "clean": text.encode(),
-        "title, semicolons, footer, cp1252": f"Survey\n\n{european}\nSource: us\n".encode("cp1252"),
-        "Unicode Text": text.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
-        "quoted labels": text.replace("north", '"north"').replace("south", '"s, w"').encode(),
-        "missing values": text.replace(",50.1234,", ",NA,").replace(",50.5,", ",,").encode(),
+    for name, (content, options) in {
+        "clean": (text.encode(), {}),
+        "quoted labels": (text.replace("north", '"n"').replace("south", '"s, w"').encode(), {}),
+        "missing values": (text.replace(",50.1234,", ",NA,").replace(",50.5,", ",,").encode(), {}),
+        "title, semicolons, cp1252": (
+            f"Survey\n\n{european}".encode("cp1252"),
+            {"sep": ";", "decimal": ",", "skiprows": 2, "encoding": "cp1252"},
+        ),
+        "Unicode Text": (
+            text.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
+            {"sep": "\t", "encoding": "utf-16"},
+        ),
     }.items():
         other.write_bytes(content)
-        compare(f"100,000 x 50, {name}"[:38], other, clean)
+        ours, on_clean, on_same = race(
+            lambda: load_table(other, missing="drop"),
+            lambda: pd.read_csv(clean),
+            lambda options=options: pd.read_csv(other, **options),
+        )
+        print(
+            f"100,000 x 50, {name:26} {ours:.3f} s  ratio {ours / on_clean:.2f} to pandas on the "
+            f"clean file, {ours / on_same:.2f} on this file with its form given"
+        )
 
 
 def growth(folder):
@@ -72,17 +89,17 @@ def growth(folder):
     path = folder / "growing.csv"
     for copies in (1, 10, 100):
         path.write_bytes(header + b"\n" + body * copies)
-        compare(f"{copies * 10_000:,} x 50", path, path, repeats=2 if copies == 100 else 5)
+        compare(f"{copies * 10_000:,} x 50", path, repeats=2 if copies == 100 else 5)
         peak = peak_megabytes(lambda: load_table(path))
         print(f"    file {path.stat().st_size / 1e6:.0f} MB, peak of traced memory {peak:.0f} MB")
 
 
 def others(folder):
-    compare("penguins", penguins_path(), penguins_path())
-    frame(100, 20_000).to_csv(wide := folder / "wide.csv", index=False)
-    compare("100 x 20,000", wide, wide, repeats=2)
+    compare("penguins", penguins_path())
+    frame(100, 5_000).to_csv(wide := folder / "wide.csv", index=False)
+    compare("100 x 5,000", wide, repeats=2)
     frame(2_000).to_excel(book := folder / "book.xlsx", index=False)
-    compare("2,000 x 50, .xlsx (read_excel)", book, book, repeats=2, read=pd.read_excel)
+    compare("2,000 x 50, .xlsx (read_excel)", book, repeats=2, read=pd.read_excel)
 
     frame(100_000, 2).to_csv(source := folder / "source.csv", index=False)
     table, same = load_table(source), pd.read_csv(source)
@@ -107,6 +124,10 @@ if __name__ == "__main__":
     parts = {part.__name__: part for part in (forms, growth, others)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="|".join(parts))
+    parser.add_argument("--cpu", action="store_true")
+    arguments = parser.parse_args()
+    if arguments.cpu:
+        CLOCK = time.process_time
     with TemporaryDirectory() as scratch:
-        for name in parser.parse_args().parts or parts:
+        for name in arguments.parts or parts:
             parts[name](Path(scratch))
