@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from pca_exercises.state import FittedState
 
-Array = NDArray[np.float64]
+Array = NDArray[np.floating]
 State = Mapping[str, Array]
 
 

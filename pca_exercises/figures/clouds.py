@@ -1,6 +1,7 @@
 """Points in a plane, their shadows and their spread: the pictures of 00 to 03."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -37,10 +38,11 @@ def plot_cloud(
     """A table of two columns as points, on equal axes."""
     ax = axes_or_new(ax)
     points = np.asarray(rows, dtype=float)
-    ax.scatter(*points.T, s=40 if len(points) < 20 else 14, color=BLUE, linewidths=0, zorder=3)
+    x, y = points.T
+    ax.scatter(x, y, s=40 if len(points) < 20 else 14, color=BLUE, linewidths=0, zorder=3)
     if mark_mean:
-        ax.scatter(*points.mean(axis=0), s=130, marker="+", color=RED, zorder=4)
-        ax.annotate("mean", tuple(points.mean(axis=0)), (7, 5), textcoords="offset points")
+        ax.scatter(x.mean(), y.mean(), s=130, marker="+", color=RED, zorder=4)
+        ax.annotate("mean", (x.mean(), y.mean()), (7, 5), textcoords="offset points")
     ax.set(xlabel=names[0], ylabel=names[1], title=title)
     ax.margins(0.2 if len(points) < 20 else 0.06)
     ax.set_aspect("equal", adjustable="datalim")
@@ -59,15 +61,27 @@ def plot_components(rows: ArrayLike, state: State, *, ax: Axes | None = None) ->
     return ax
 
 
+def plot_first_axis(ax: Axes, state: State, **style: Any) -> None:
+    ax.axline(tuple(state["mean"]), tuple(state["mean"] + state["components"][:, 0]), **style)
+
+
 def plot_reconstruction(rows: ArrayLike, state: State, *, ax: Axes | None = None) -> Axes:
     """Two columns, each row joined to its reconstruction on the first component."""
     ax = plot_cloud(rows, ax=ax)
     first = {**state, "components": state["components"][:, :1]}
     shadows = reconstrueer(projecteer(rows, first), first)
-    ax.axline(state["mean"], state["mean"] + first["components"][:, 0], color=INK, linewidth=1)
+    plot_first_axis(ax, state, color=INK, linewidth=1)
     lost = ax.plot(*segments(rows, shadows).T, color=RED, linewidth=1)
     lost[0].set_label("lost")
-    ax.scatter(*shadows.T, s=36, marker="D", color=ORANGE, label="reconstruction", zorder=4)
+    ax.scatter(
+        shadows[:, 0],
+        shadows[:, 1],
+        s=36,
+        marker="D",
+        color=ORANGE,
+        label="reconstruction",
+        zorder=4,
+    )
     ax.legend(loc="upper left", frameon=False, ncols=2)
     return ax
 
@@ -75,7 +89,7 @@ def plot_reconstruction(rows: ArrayLike, state: State, *, ax: Axes | None = None
 def plot_regression_and_pca(rows: Array, axes: Sequence[Axes]) -> Sequence[Axes]:
     """Centred rows twice, with both lines: once with vertical misses, once with shortest ones."""
     v = fit_pca(rows, 1)["components"][:, 0]
-    slope = rows[:, 0] @ rows[:, 1] / (rows[:, 0] @ rows[:, 0])
+    slope = float(rows[:, 0] @ rows[:, 1] / (rows[:, 0] @ rows[:, 0]))
     feet = {
         "Regression: vertical misses": (np.outer(rows[:, 0], [1, slope]), GREEN),
         "PCA: perpendicular misses": (np.outer(rows @ v, v), RED),
@@ -104,8 +118,8 @@ def shadow_explorer() -> Explorer:
 
     def draw(angle: float) -> Scene:
         v = unit(angle)
-        marks = [*shadow_marks(point[None], v, radius=6), Arrow(v, GREEN, "v")]
-        x, y, dot = *v.round(2) + 0.0, round(point @ v, 2) + 0.0
+        marks: list[Mark] = [*shadow_marks(point[None], v, radius=6), Arrow(v, GREEN, "v")]
+        x, y, dot = np.append(v, point @ v).round(2) + 0.0
         readout = f"v = ({x:.2f}, {y:.2f})      point · v = {dot:.2f}"
         return Scene([Plot(marks, (-4.5, 4.5), (-3, 4))], readout)
 
@@ -123,7 +137,7 @@ def covariance_explorer() -> Explorer:
         points = level @ datasets.rotation(slant).T
         agree = points[:, 0] * points[:, 1] > 0
         (xx, xy), (_, yy) = np.cov(points.T).round(2) + 0.0
-        marks = [
+        marks: list[Mark] = [
             Lines(np.vstack([axis_line((1, 0)), axis_line((0, 1))]), GREY, width=1),
             Dots(points[agree], BLUE, "x × y is positive"),
             Dots(points[~agree], ORANGE, "x × y is negative"),
@@ -176,7 +190,7 @@ def eigenvector_explorer() -> Explorer:
         stretched = cov @ v
         length = np.linalg.norm(stretched)
         apart = np.degrees(np.arccos(min(v @ stretched / length, 1)))
-        marks = [
+        marks: list[Mark] = [
             Dots(points, "#CCCCCC", "point"),
             Lines(axis_line(v), GREY, "the line of v", width=1, dashed=True),
             Arrow(stretched, RED, "Cv"),
@@ -200,7 +214,7 @@ def plant_explorer() -> Explorer:
 
     def draw(first: float, second: float) -> Scene:
         deviations = reconstrueer([first, second], state) - state["mean"]
-        marks = [
+        marks: list[Mark] = [
             Bars(deviations * ~is_width, BLUE, "lengths"),
             Bars(deviations * is_width, ORANGE, "widths"),
             Lines(axis_line((1, 0)), width=1),

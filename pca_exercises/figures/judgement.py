@@ -5,6 +5,7 @@ from matplotlib.axes import Axes
 
 from pca_exercises import datasets
 from pca_exercises.figures.canvas import BLUE, GREY, GROUP_COLOURS, INK, RED, side_by_side
+from pca_exercises.figures.clouds import plot_first_axis
 from pca_exercises.figures.explorer import Explorer, Slider
 from pca_exercises.figures.scene import Dots, Lines, Mark, Plot, Scene, angle_of, axis_line, unit
 from pca_exercises.lessons.lesson09_pca_and_kmeans import nearest_centre
@@ -21,7 +22,10 @@ def units_explorer() -> Explorer:
         points = centred / [1, unit_size]
         state = fit_pca(points, 1)
         v, share = state["components"][:, 0], explained_variance_ratio(state["eigenvalues"])[0]
-        marks = [Dots(points, BLUE, "wine", 2.5), Lines(axis_line(v), RED, "PC1", width=2)]
+        marks: list[Mark] = [
+            Dots(points, BLUE, "wine", 2.5),
+            Lines(axis_line(v), RED, "PC1", width=2),
+        ]
         labels = "alcohol, centred (%)", "proline, centred (your unit)"
         readout = f"PC1 lies at {angle_of(v):.0f}° and holds {share:.0%} of the variance"
         return Scene([Plot(marks, (-7, 7), (-5, 7), *labels)], readout)
@@ -43,7 +47,7 @@ def outlier_explorer(seed: int = 0) -> Explorer:
         outlier = distance * unit(direction)
         state = fit_pca(np.vstack([cloud, outlier]), 1)
         after = state["components"][:, 0]
-        marks = [
+        marks: list[Mark] = [
             Lines(axis_line(before), GREY, "PC1 without it", dashed=True),
             Lines(axis_line(after, state["mean"]), INK, "PC1 with it"),
             Dots(cloud, BLUE, radius=2),
@@ -68,8 +72,8 @@ def plot_unrolling(rows: Array, position: Array) -> list[Axes]:
     """A curve in the plane, and each point's score on PC1 against its place along the curve."""
     left, right = side_by_side(2)
     state = orient(fit_pca(rows, 1))
-    left.scatter(*rows.T, s=12, c=position)
-    left.axline(state["mean"], state["mean"] + state["components"][:, 0], color=RED, label="PC1")
+    left.scatter(rows[:, 0], rows[:, 1], s=12, c=position)
+    plot_first_axis(left, state, color=RED, label="PC1")
     left.set(xlabel="x", ylabel="y")
     left.set_aspect("equal", adjustable="datalim")
     left.legend(frameon=False)

@@ -105,7 +105,7 @@ def angle_of(direction: ArrayLike) -> float:
 
 def axis_line(direction: ArrayLike, through: ArrayLike = (0, 0)) -> np.ndarray:
     """The paths of a `Lines` that crosses any of the course's plots."""
-    return (np.asarray(through) + np.outer([-60, 60], direction))[None]
+    return (np.asarray(through) + np.outer([-60, 60], np.asarray(direction)))[None]
 
 
 def segments(starts: ArrayLike, ends: ArrayLike) -> np.ndarray:

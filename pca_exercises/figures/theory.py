@@ -14,6 +14,7 @@ from pca_exercises.figures.scene import (
     Arrow,
     Dots,
     Lines,
+    Mark,
     Picture,
     Plot,
     Scene,
@@ -40,12 +41,12 @@ def determinant_explorer() -> Explorer:
     def draw(value: float) -> Scene:
         first, second = matrix = cov - value * np.eye(2)
         determinant = round(np.linalg.det(matrix), 2) + 0.0
-        columns = [
+        columns: list[Mark] = [
             Lines([[first, first + second, second]], GREY, dashed=True),
             Arrow(first, BLUE, "first column"),
             Arrow(second, RED, "second column"),
         ]
-        graph = [
+        graph: list[Mark] = [
             Lines(axis_line((1, 0)), GREY, width=1),
             Lines(polynomial, INK),
             Dots([(value, determinant)], GREEN, radius=6),
@@ -71,7 +72,7 @@ def ellipse_explorer() -> Explorer:
     def draw(first: float, second: float, angle: float) -> Scene:
         half_axes = datasets.rotation(angle) * np.sqrt([first, second])
         (xx, xy), (_, yy) = (half_axes @ half_axes.T).round(2) + 0.0
-        marks = [
+        marks: list[Mark] = [
             Dots(white @ half_axes.T, "#BBBBBB"),
             Lines([circle @ half_axes.T], INK, "one standard deviation"),
             Arrow(half_axes[:, 0], RED, "√λ₁ v₁"),

@@ -88,7 +88,8 @@ FOUR_POINT_COVARIANCE = Exercise(
     hints=(
         "Work from the centred points: each x is -2 or 2, and each y is -1 or 1.",
         "You need three sums over the four points: of x·x, of y·y and of x·y. Mind the signs.",
-        "With n = 4:\n[[sum_xx / (n - 1), sum_xy / (n - 1)],\n [sum_xy / (n - 1), sum_yy / (n - 1)]]",
+        "With n = 4:\n"
+        "[[sum_xx / (n - 1), sum_xy / (n - 1)],\n [sum_xy / (n - 1), sum_yy / (n - 1)]]",
     ),
     mistakes=(
         _typed_matrix("divides_by_n", *WRONG_MOMENTS["divides_by_n"][:2], np.diag([4.0, 1.0])),

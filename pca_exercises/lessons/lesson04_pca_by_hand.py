@@ -27,7 +27,7 @@ SCORE_COVARIANCE = choice(
     hints=(
         "Picture the cloud turned until its long side lies level.",
         "A level cloud has no slant. And what was the variance along an eigenvector, in 02?",
-        "The diagonal holds the variances along v1 and v2. The other entries are v1ᵀCv2 = λ2·v1ᵀv2.",
+        "The diagonal holds the variances along v1 and v2. The others are v1ᵀCv2 = λ2·v1ᵀv2.",
     ),
 )
 

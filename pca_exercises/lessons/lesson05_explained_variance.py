@@ -261,7 +261,7 @@ TOTAL_ERROR = Exercise(
     hints=(
         "It is there and back as in 03, with any basis, and no mean to deal with.",
         "The scores are centred @ basis, and their reconstruction is scores @ basis.T.",
-        "In outline:\nresiduals = centred - its reconstruction\nreturn the sum of all their squares",
+        "In outline:\nresiduals = centred - its reconstruction\nreturn the sum of their squares",
     ),
     mistakes=(
         Mistake(

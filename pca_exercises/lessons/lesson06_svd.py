@@ -192,7 +192,7 @@ def _state_from_sklearn(model: Any) -> dict[str, Array]:
 
 def _model_cases(rng: Rng) -> list[Case]:
     def fitted(rows: Array, k: int, part: str = GENERAL) -> Case:
-        """What scikit-learn's `PCA(k).fit(rows)` holds, without the seconds that it takes to load."""
+        """What `PCA(k).fit(rows)` holds, without the time that its import takes."""
         state, (n, d) = fit_pca(rows, k), rows.shape
         variances = state["eigenvalues"][:k]
         model = {
@@ -266,7 +266,7 @@ STATE_FROM_SKLEARN = Exercise(
         _takes(
             "singular_values_not_squared",
             "Your eigenvalues are the singular values.",
-            "An eigenvalue is the variance that a component explains. One attribute holds just that.",
+            "An eigenvalue is the variance that a component explains. One attribute holds that.",
             "eigenvalues",
             "singular_values_",
         ),

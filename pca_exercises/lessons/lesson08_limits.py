@@ -24,7 +24,7 @@ ANGLE_SCALE = 1e4
 
 
 def _axis_angle(u: Array, v: Array) -> float:
-    return float(np.degrees(np.arccos(min(abs(u @ v), 1))))
+    return float(np.degrees(np.arccos(min(abs(float(u @ v)), 1))))
 
 
 def _angle_cases(rng: Rng) -> list[Case]:
@@ -168,7 +168,7 @@ def _angles(one: Array, other: Array) -> Array:
     return np.array([_axis_angle(u, v) for u, v in zip(one.T, other.T, strict=False)])
 
 
-def _swing(rows: Array, picks: Array, k: int) -> Array:
+def _swing(rows: Array, picks: np.ndarray, k: int) -> Array:
     return _angles(_components(rows, k), _components(rows[picks], k))
 
 
@@ -255,7 +255,7 @@ NOT_A_CAUSE = choice(
     },
     hints=(
         "Which of these statements could you verify from the covariance matrix alone?",
-        "The matrix would be the same if A caused B, if B caused A, or if something else caused both.",
+        "The matrix would be the same if A caused B, if B caused A, or if a third caused both.",
         "Strike out every option that speaks of what makes things happen.",
     ),
 )

@@ -1,5 +1,7 @@
 """09: clustering the scores, and doubting the groups."""
 
+from functools import partial
+
 import numpy as np
 
 from pca_exercises.checking.choice import choice
@@ -149,7 +151,7 @@ def _grouping_cases(rng: Rng) -> list[Case]:
 
 
 def _silhouette_mistake(id: str, slip: str, diagnosis: str, advice: str) -> Mistake:
-    return Mistake(id, diagnosis, advice, (lambda *args: _silhouette_by(*args, slip),))
+    return Mistake(id, diagnosis, advice, (partial(_silhouette_by, slip=slip),))
 
 
 SILHOUETTE = Exercise(
@@ -287,7 +289,8 @@ GROUPS_IN_NOISE = choice(
     "groups_in_noise",
     "What k-means does when there are no groups",
     right="c",
-    because="k-means always returns as many groups as you ask for, so a tidy picture proves nothing.",
+    because="k-means always returns as many groups as you ask for, so a tidy picture "
+    "proves nothing.",
     wrong={
         "a": "k-means cannot report that there are no groups. It has no test for that, and gives "
         "every point to its nearest centre.",

@@ -31,7 +31,7 @@ from pca_exercises.reference import (
 )
 
 
-def _filled_with(rows: Array, values: Array | float) -> Array:
+def _filled_with(rows: Array, values: Array | np.floating) -> Array:
     return np.where(np.isnan(rows), values, rows)
 
 

@@ -90,7 +90,7 @@ WRONG_MOMENTS: dict[str, tuple[str, str, list[Moments]]] = {
         "You scale the columns to variance 1, which gives correlations: the units have vanished.",
         "Only centre the columns. Dividing by the standard deviation is a choice that 07 covers.",
         _with_right_mean(
-            lambda x: np.corrcoef(x.T),
+            lambda x: np.atleast_2d(np.corrcoef(x.T)),
             lambda x: _products(_centred(x) / x.std(axis=0)),
             lambda x: _products(_centred(x) / x.std(axis=0, ddof=1), ddof=0),
         ),

@@ -160,7 +160,7 @@ _ALL = (
     ),
     Mistake(
         "rows_not_columns",
-        "You mix up the rows and the columns of the eigenvector matrix, so yours are no eigenvectors.",
+        "You mix up the rows and the columns of the eigenvector matrix.",
         "eigh puts each eigenvector in a column: `vectors[:, order]` moves columns, and "
         "`vectors[order]` moves rows.",
         (_answer(lambda w, v, k: (w, v.T[:, :k])), _answer(lambda w, v, k: (w, v[::-1, :k]))),

@@ -392,7 +392,7 @@ STEPS = (
             ),
             Slip(
                 "signs_changed",
-                "You walk the wrong way along a component: its sign differs from that of its score.",
+                "You walk the wrong way along a component: its sign differs from its score's.",
                 "Use the same V as for the scores.",
                 _with_other_signs(lambda work: _walks(work) + work["mean"]),
             ),
