@@ -2,12 +2,10 @@
 
 import csv
 import io
-import os
 import re
 import sys
-from bisect import bisect_left
+import warnings
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, islice
 from pathlib import Path
 
@@ -19,7 +17,6 @@ from pca_exercises.tables.table import TableError, on_lines, require_size
 MAX_BYTES = 1_000_000_000
 # A column with a rarer spelling of a missing value comes back as text, and takes longer.
 _QUICK_MARKS = ["", "NA", "N/A", "n/a", "NaN", "nan", "#N/A", "NULL", "-", "?", "."]
-_BATCH = 12_500
 _QUOTE = ord('"')
 
 
@@ -67,41 +64,36 @@ class TextFile:
     def _parse(
         self, lines: list[int], width: int, wanted: list[int], numeric: set[int]
     ) -> dict[int, np.ndarray]:
-        """The wanted columns. Where a numeric one holds text, it gets infinities."""
         import pandas as pd
 
-        header = (self.sep.join(map(str, range(width))) + "\n").encode()
-        numbers = dict(zip(numeric, np.empty((len(numeric), len(lines))), strict=True))
-        columns = {j: numbers[j] if j in numeric else np.empty(len(lines), object) for j in wanted}
-
-        def parse_batch(start: int) -> None:
-            batch = slice(start, start + _BATCH)
+        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
             frame = pd.read_csv(
-                io.BytesIO(b"".join([header, *self._pieces(lines[batch])])),
+                self._with_header(lines, width),
                 sep=self.sep,
                 # While the mark is unknown, a column that has one must come back as text.
                 decimal=self.decimal or ("." if self.sep in ", " else "\x01"),
                 skipinitialspace=self._spaced,
+                header=0,
+                names=range(width),
+                nrows=len(lines),
                 usecols=wanted,
                 index_col=False,
-                converters={str(j): sys.intern for j in wanted if j not in numeric},
+                converters={j: sys.intern for j in wanted if j not in numeric},
                 keep_default_na=False,
-                na_values={str(j): _QUICK_MARKS for j in numeric},
-                low_memory=False,
+                na_values=dict.fromkeys(numeric, _QUICK_MARKS),
             )
-            for j, (_, cells) in zip(wanted, frame.items(), strict=True):
-                readable = j not in numeric or cells.dtype.kind in "fiu"
-                columns[j][batch] = cells.to_numpy() if readable else np.inf
+        return {j: cells.to_numpy() for j, (_, cells) in zip(wanted, frame.items(), strict=True)}
 
-        # pandas 3.1 spreads a file over the cores by itself, but only when it is given the path.
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
-            list(pool.map(parse_batch, range(0, len(lines), _BATCH)))
-        return columns
-
-    def _pieces(self, lines: list[int]) -> Iterator[memoryview]:
-        """The text of these lines, with neighbours in one piece."""
-        for run in np.split(lines, np.flatnonzero(np.diff(lines) > 1) + 1):
-            yield memoryview(self._data)[self._ends[run[0] - 1] : self._ends[run[-1]]]
+    def _with_header(self, lines: list[int], width: int) -> io.BytesIO:
+        """These lines below one of `width` cells, which tells pandas how wide the table is."""
+        runs = np.split(lines, np.flatnonzero(np.diff(lines) > 1) + 1)
+        if len(runs) == 1 and self.widths.get(lines[0] - 1) == width:
+            stream = io.BytesIO(self._data)  # the usual case needs no copy
+            stream.seek(self._ends[lines[0] - 2])
+            return stream
+        data = memoryview(self._data)
+        pieces = (data[self._ends[run[0] - 1] : self._ends[run[-1]]] for run in runs)
+        return io.BytesIO(b"".join([self.sep.join("x" * width).encode(), b"\n", *pieces]))
 
     def _as_utf8(self, path: Path, encoding: str | None) -> bytes:
         from bs4 import UnicodeDammit
@@ -131,50 +123,31 @@ class TextFile:
 
     def _index(self) -> None:
         """Number the rows and count their cells: pandas does neither, and pads short rows."""
-        data, sep = self._data, self.sep.encode()
+        sep, spaces = self.sep.encode(), self.sep == " "
         blank = sep + b' \t\r\n"\x1a'
-        ends, (separators, quotes) = _count_by_line(data, [sep[0], _QUOTE])
-        self._ends = [0, *ends.tolist()]
-        self.widths = dict(enumerate((separators + 1).tolist(), 1))
-        first = np.frombuffer(data, np.uint8)[np.append(0, ends)[:-1]]
-        unusual = (quotes > 0) | np.isin(first, list(blank)) | (sep == b" ")
-        stream, spanning = io.BytesIO(data), []
-        for number in (np.flatnonzero(unusual) + 1).tolist():
-            if number not in self.widths:
-                continue  # part of the row above
-            line = data[self._ends[number - 1] : self._ends[number]]
-            if not line.lstrip(blank) and not line.count(b'"') % 2:
-                del self.widths[number]
-            elif sep != b" " and (inside := _separators_in_quotes(line, sep)) is not None:
-                self.widths[number] -= inside
-            else:
-                stream.seek(self._ends[number])
-                self.widths[number] = len(self._cells(chain([line], _run_on(stream, number))))
-                last = bisect_left(self._ends, stream.tell(), number)
-                self._ends[number:last] = [stream.tell()] * (last - number)
-                for further in range(number + 1, last + 1):
-                    del self.widths[further]
-                spanning += [number] * (last > number)
+        stream = io.BytesIO(self._data)
+        spanning, end, ends, widths = [], 0, self._ends, self.widths
+        for line in stream:
+            number = len(ends)
+            end += len(line)
+            ends.append(end)
+            if line[0] in blank and not line.lstrip(blank) and not line.count(b'"') % 2:
+                continue
+            inside = _separators_in_quotes(line, sep) if _QUOTE in line else 0
+            if inside is not None and not spaces:
+                widths[number] = line.count(sep) - inside + 1
+                continue
+            widths[number] = len(self._cells(chain([line], _run_on(stream, number))))
+            if further := self._data.count(b"\n", end - 1, stream.tell() - 1):
+                spanning.append(number)
+                end = stream.tell()
+                ends[number:] = [end] * (further + 1)
         if spanning:
             self.notes.append(f"A quoted cell runs on over several lines at {on_lines(spanning)}.")
 
     def _cells(self, lines: Iterator[bytes]) -> list[str]:
         text = map(bytes.decode, lines)
         return next(csv.reader(text, delimiter=self.sep, skipinitialspace=self._spaced))
-
-
-def _count_by_line(data: bytes, codes: list[int]) -> tuple[np.ndarray, np.ndarray]:
-    """Where each line ends, and how often each of these bytes occurs on it."""
-    ends, counts, start = [np.empty(0, int)], [np.empty((len(codes), 0), int)], 0
-    while start < len(data):  # in blocks that fit the processor's cache
-        stop = data.find(b"\n", start + 2**17) + 1 or len(data)
-        block = np.frombuffer(data, np.uint8, stop - start, start)
-        edges = np.concatenate([[0], np.flatnonzero(block[:-1] == ord("\n")) + 1, [len(block)]])
-        found = [np.flatnonzero(block == code).searchsorted(edges) for code in codes]
-        ends.append(start + edges[1:])
-        counts.append(np.diff(found))
-        start = stop
-    return np.concatenate(ends), np.hstack(counts)
 
 
 def _separators_in_quotes(line: bytes, sep: bytes) -> int | None:
@@ -200,4 +173,4 @@ def _run_on(lines: Iterator[bytes], start: int) -> Iterator[bytes]:
 
 
 def _plain_numbers(column: np.ndarray) -> bool:
-    return not np.isinf(column).any() and not np.isnan(column).all()
+    return column.dtype.kind in "fiu" and not np.isinf(column).any() and not np.isnan(column).all()
