@@ -99,9 +99,10 @@ def units_rows(rows: list[Row], numeric: set[int]) -> Iterator[Row]:
     for row in rows[:2]:
         numbers, words = _over(numeric, row)
         bracketed = all(cell[0] in "([" for cell in row.filled)
-        # One word alone, or the same word in every column of a named row, may be a failed reading.
-        described = words > 1 and (len(set(row.filled)) > 2 or len(row.filled) == words)
-        if numbers or not (words and bracketed or described):
+        # A row with a name of its own and "n.d." for its numbers is a failed reading.
+        nameless = sum(map(is_word, row.cells)) == words and len(numeric) > 1
+        varied = words > 1 and len(set(row.filled)) > 2
+        if numbers or not words or not (bracketed or nameless or varied):
             return
         yield row
 

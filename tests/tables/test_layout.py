@@ -28,6 +28,7 @@ SAME_TABLE = {
     "group names": ",Size,\n" + CLEAN,
     "units": CLEAN.replace("b\n", "b\n,cm,kg\n"),
     "one unit": CLEAN.replace("b\n", "b\n,(cm),\n"),
+    "a unit and dashes": CLEAN.replace("b\n", "b\n,$,-\n"),
     "empty rows": "\n" + CLEAN.replace("\n", "\n,,\n \n"),
     "trailing separator": CLEAN.replace("\n", ",\n"),
     "trailing separator below the header": CLEAN.replace("\n", ",\n").replace("b,", "b"),
