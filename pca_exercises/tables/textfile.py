@@ -66,6 +66,9 @@ class TextFile:
     ) -> dict[int, np.ndarray]:
         import pandas as pd
 
+        # Before 3.1, pandas reads 17 digits and counts leading zeros among them.
+        old = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
+        tiny = old and f"{self.decimal or '.'}00000".encode() in self._data
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
             frame = pd.read_csv(
                 self._with_header(lines, width),
@@ -81,6 +84,7 @@ class TextFile:
                 converters={j: sys.intern for j in wanted if j not in numeric},
                 keep_default_na=False,
                 na_values=dict.fromkeys(numeric, _QUICK_MARKS),
+                **({"float_precision": "round_trip"} if tiny else {}),
             )
         return {j: cells.to_numpy() for j, (_, cells) in zip(wanted, frame.items(), strict=True)}
 
