@@ -143,7 +143,7 @@ def _as(ending: str, page: bytes) -> bytes:
     # A viewer would apply the page's styles to itself, or drop them.
     body = page.decode().partition("<body>")[2].rpartition("</body>")[0]
     output = {"output_type": "display_data", "metadata": {}, "data": {"text/html": body}}
-    cell = {
+    cell: dict[str, object] = {
         "cell_type": "code",
         "id": "feedback",
         "metadata": {},

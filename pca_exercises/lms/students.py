@@ -7,6 +7,8 @@ from pca_exercises.lms.formats import Delivery
 from pca_exercises.lms.ledger import Learner, Ledger, Owner, System, other_ledgers
 from pca_exercises.lms.names import as_name, new_student_id
 
+Fields = dict[str, str | None]
+
 
 def gradebook_students(classroom: Classroom) -> dict[str, dict[str, str]]:
     """Each student's row, by id."""
@@ -97,7 +99,13 @@ def enrol(classroom: Classroom, assignment: str, learners: dict[str, Learner]) -
     from nbgrader.api import Student
 
     present = gradebook_students(classroom)
-    rows = [_row(id, learner, present.get(id, {}), assignment) for id, learner in learners.items()]
+    ledgers = [learners, *(ledger.learners for ledger in other_ledgers(classroom, assignment))]
+    rows = []
+    for student_id, learner in learners.items():
+        owners = (owner for each in ledgers for owner in each.get(student_id, Learner()).owners)
+        old = present.get(student_id, {})
+        names = _names(student_id, learner, old, {owner.name for owner in owners})
+        rows.append({"id": student_id} | names | _ids(learner, old, assignment))
     new = [row for row in rows if row["id"] not in present]
     known = [row for row in rows if row["id"] in present]
     with classroom.gradebook() as gradebook:
@@ -107,16 +115,23 @@ def enrol(classroom: Classroom, assignment: str, learners: dict[str, Learner]) -
         gradebook.db.commit()
 
 
-def _row(student_id: str, learner: Learner, old: dict[str, str], assignment: str) -> dict:
-    row = {key: old.get(key, "") for key in ("first_name", "last_name", "email", "lms_user_id")}
-    names = [owner.name for owner in learner.owners if owner.name]
-    if names and f"{row['first_name']} {row['last_name']}".strip() in ("", *names):
-        name = "" if names[-1] == student_id else names[-1]
-        row["first_name"], _, row["last_name"] = name.rpartition(" ")
+def _names(student_id: str, learner: Learner, old: dict[str, str], imported: set[str]) -> Fields:
+    """A name from an earlier download gives way to the latest."""
+    first, last = old.get("first_name", ""), old.get("last_name", "")
+    names = [owner.name for owner in learner.owners if owner.name not in ("", student_id)]
+    if names and f"{first} {last}".strip() in {"", *imported}:
+        first, _, last = names[-1].rpartition(" ")
+    return {"first_name": first or None, "last_name": last or None}
+
+
+def _ids(learner: Learner, old: dict[str, str], assignment: str) -> Fields:
     persons = dict(owner.person.split(":", 1) for owner in learner.owners if owner.person)
-    row["email"] = row["email"] or persons.get("email", "")
-    # "pca1/123" marks a student who stands for a learner in that assignment only.
-    passing = f"{assignment}/{learner.owners[-1].key}"
-    if not row["lms_user_id"] or row["lms_user_id"].startswith(f"{assignment}/"):
-        row["lms_user_id"] = persons.get("canvas", "") if persons else passing
-    return {"id": student_id} | {key: value or None for key, value in row.items()}
+    lms_user_id = old.get("lms_user_id")
+    if not lms_user_id or is_passing(lms_user_id):
+        lms_user_id = persons.get("canvas") if persons else f"{assignment}/{learner.owners[-1].key}"
+    return {"email": old.get("email") or persons.get("email"), "lms_user_id": lms_user_id}
+
+
+def is_passing(lms_user_id: str) -> bool:
+    """An id such as "pca1/123" marks a student who stands for a learner in one assignment only."""
+    return "/" in lms_user_id
