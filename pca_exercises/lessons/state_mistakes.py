@@ -122,10 +122,8 @@ def _has_other_count(state: Any, case: Case) -> bool:
 
 
 def _grows_with_the_data(state: Any, case: Case) -> bool:
-    n = len(case.args["rows"])
-    singular_values = np.sqrt(truth(case)[1].clip(0) * (n - 1))
-    divisors = (1, n - 1, n, np.sqrt(n - 1), np.sqrt(n))
-    return any(_has_spectrum(state, singular_values / divisor) for divisor in divisors)
+    spreads = np.sqrt(truth(case)[1].clip(0))
+    return _has_spectrum(state, spreads * _values(state).max() / spreads[0])
 
 
 def _unpadded(rows: Any, k: int) -> dict[str, Any]:
