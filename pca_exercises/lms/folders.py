@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from pca_exercises.errors import CourseError
 from pca_exercises.lms.archives import Entry
@@ -14,7 +15,7 @@ from pca_exercises.lms.names import as_name
 @dataclass(frozen=True)
 class FolderSorter:
     assignment: str
-    assignments: Collection[str]
+    assignments: dict[str, list[Path]]  # the notebooks of each
     students: Collection[str]  # the ids and names that the class knows
     zip_name: str | None  # without its ending; None for a folder
 
@@ -39,16 +40,24 @@ class FolderSorter:
         has_own_work = sum(entry.may_hold_work for entry in loose) >= len(inner)
         if name in self.students or has_own_work or {self.assignment} == set(inner):
             return False
-        if len(inner) > 1:
-            return not set(inner) <= set(self.assignments)
-        if inner[0] in self.students or name in (self.zip_name, self.assignment):
-            return True
-        if self.zip_name is None:
+        if len(inner) > 1 and set(inner) <= set(self.assignments):
             return False
+        if name == self.assignment or any(each in self.students for each in inner):
+            return True
+        if len(inner) > 1 and not self._could_be_one_learners(entries):
+            return True
+        if len(inner) == 1 and self.zip_name in (name, None):
+            return self.zip_name == name
         raise CourseError(
-            f"Is {name!r} or {inner[0]!r} the learner's folder? Unzip the download, and give "
-            "--from the folder that the learner's folder lies in."
+            f"Is {name!r} or {inner[0]!r} the learner's folder? Put each learner's notebooks "
+            "straight in their own folder, and give --from the folder that holds those."
         )
+
+    def _could_be_one_learners(self, entries: list[Entry]) -> bool:
+        """Whether they are the assignment's notebooks, each only once."""
+        names = [entry.parts[-1] for entry in entries if entry.may_hold_work]
+        expected = {path.name for path in self.assignments[self.assignment]}
+        return len(expected.intersection(names)) == len(names)
 
     def _add(self, name: str, entries: list[Entry], result: Sorted) -> None:
         if not any(entry.may_hold_work for entry in entries):

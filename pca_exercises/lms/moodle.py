@@ -36,16 +36,22 @@ class Worksheet:
         return {}
 
     def grade_column(self) -> tuple[int, float]:
-        """With the maximum, which stands between it and a word such as "Yes" in every row."""
-        columns = [[cell.strip() for cell in c] for c in zip(*self.rows.values(), strict=True)]
+        """With the maximum, which in any language stands between it and a word such as "Yes"."""
+        columns = list(zip(*self.rows.values(), strict=True))
+        names = [name.casefold() for name in self.header]
+        if "grade" in names and "maximum grade" in names:
+            pairs = [(names.index("grade"), names.index("maximum grade"))]
+        else:
+            pairs = [
+                (at, at + 1)
+                for at, after in enumerate(columns[2:])
+                if all(cell and points_in(cell) is None for cell in after)
+            ]
         found = []
-        for at, (grades, maxima, after) in enumerate(
-            zip(columns, columns[1:], columns[2:], strict=False)
-        ):
-            values = set(map(points_in, maxima))
-            are_grades = not any(points_in(c) is None and re.search(r"\w", c) for c in grades)
-            are_words = all(cell and points_in(cell) is None for cell in after)
-            if len(values) == 1 and (maximum := values.pop()) and are_grades and are_words:
+        for at, beside in pairs:
+            maxima = set(map(points_in, columns[beside]))
+            has_words = any(points_in(c) is None and re.search(r"\w", c) for c in columns[at])
+            if len(maxima) == 1 and (maximum := maxima.pop()) and not has_words:
                 found.append((at, maximum))
         if len(found) != 1:
             raise CourseError(
@@ -63,7 +69,8 @@ def read_moodle(file: WorksheetFile) -> Worksheet:
 def _parse(rows: Rows) -> Worksheet | None:
     """Titles and remarks that someone added above or below the table are dropped."""
     table = [row for row in rows if sum(bool(cell.strip()) for cell in row) > 3]
-    for at in range(min(3, len(table[0]) if table else 0)):
+    english = [at for row in table[:5] for at, cell in enumerate(row) if cell == "Identifier"]
+    for at in english or range(3 if table else 0):
         matches = [IDENTIFIER.fullmatch(row[at].strip()) for row in table]
         words = Counter(match[1] for match in matches if match)
         if not words or 2 * max(words.values()) < len(table) - 1:
@@ -94,7 +101,7 @@ def export_moodle(works: list[Work], max_score: float, sheet: Worksheet) -> Expo
     for key, cells in sheet.rows.items():
         row = [as_text(cell) for cell in cells]
         # Moodle reads a decimal point in every language, and skips an empty grade.
-        row[at], row[at + 1] = number(points_in(cells[at])), number(maximum)
+        row[at] = number(points_in(cells[at]))
         if work := matched.get(key):
             row[at] = _hand_back(work, key, maximum, export) if work.is_final else ""
         rows.append(row)

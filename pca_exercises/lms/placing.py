@@ -100,14 +100,15 @@ class _Placer:
             if not lacking:
                 break
             submission = read_submission(self.ledger.folder(student_id, attempt), self.blueprints)
-            for name in [name for name in lacking if _has(submission.work[name])]:
+            found = [name for name in lacking if _has(submission.work[name])]
+            remarks += [f"{', '.join(found)} from attempt {number}"] if found else []
+            for name in found:
                 path = submission.work[name].path
                 assert path
                 if not _add(files, path.name, path):
                     _add(files, f"attempt {number}/{path.name}", path)
                 for place, beside in submission.files.items():
                     _add(files, place, beside)
-                remarks.append(f"{name} comes from attempt {number}")
                 lacking.remove(name)
         return {name: path.relative_to(home).as_posix() for name, path in files.items()}, remarks
 

@@ -68,7 +68,8 @@ def time_steps(template, scratch, assignment, lms, learners):
     def take_in(is_second):
         download = write_download(scratch / "download.zip", lms, folders, is_second)
         script = IMPORT_ALONE.format(words=[*grade, "--from", str(download)])
-        return measure(classroom, ["timeit", "-n1", "-r1", script])  # runs it once
+        (classroom.root / "import_alone.py").write_text(script, encoding="utf-8")
+        return measure(classroom, ["import_alone"])
 
     steps = {"import": take_in(False), "grade": measure(classroom, ["pca_exercises", *grade])}
     mark_everything(classroom)

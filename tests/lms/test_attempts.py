@@ -98,7 +98,7 @@ def test_one_notebook_handed_in_again(unit_class, send, regrade, beside):
     send(0, WRONG | {"helper.py": b""})
     said = send(1, {"mended.ipynb": RIGHT["first.ipynb"]} | beside)
     regrade(unit_class)
-    assert "one-11: attempt 2 of 2; second comes from attempt 1" in said
+    assert "one-11: attempt 2 of 2; second from attempt 1" in said
     assert rows(unit_class)["one-11"]["score"] == "13"
     assert WRONG["first.ipynb"] not in notebooks(unit_class).values()
     assert "helper.py" in placed(unit_class)["one-11"]

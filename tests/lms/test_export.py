@@ -227,6 +227,12 @@ def test_a_worksheet_in_any_language_and_form(tmp_path, language, saved, count):
     assert sheet.emails() == {str(key): email for key, _, email in PEOPLE[:count]}
 
 
+def test_english_columns_may_be_in_any_order(tmp_path):
+    rows = [row[::-1] for row in moodle_rows(PEOPLE)]
+    sheet = read_moodle(WorksheetFile(save_csv(tmp_path / "sheet.csv", rows)))
+    assert (list(sheet.rows), sheet.grade_column()) == (["11", "12", "13", "14"], (5, 100))
+
+
 def test_a_worksheet_in_a_named_encoding(tmp_path):
     rows = moodle_rows(PEOPLE, "ja")
     path = save_csv(tmp_path / "sheet.csv", rows, encoding="cp932")

@@ -116,6 +116,7 @@ def test_files_of_nobody_are_listed_and_not_placed(unit_class, take_in, tmp_path
         (A, "'first.ipynb' does not say whose it is"),
         ({"one11_question_5_101_first.ipynb": b""}, "no work that can be placed"),
         ({}, "no work that can be placed"),
+        ({"s1/a/first.ipynb": b"", "s1/b/second.ipynb": b""}, "Is 's1' or 'a'"),
         (under("outer/inner/", A), "Is 'outer' or 'inner' the learner's folder"),
     ],
 )
