@@ -205,7 +205,7 @@ def test_formgrader(marked, classroom):
 def test_the_marks_reach_the_csv(graded, regraded, full_points):
     row = regraded["marked"]
     assert (row[QUESTION], row["iris_verdict"], row["conclusion"]) == ("1", "2.5", "5")
-    assert row["status"].startswith("graded")
+    assert row["status"] == "graded"
     assert float(row["score"]) == full_points - LOST
     assert regraded["waiting"] == graded["waiting"]
 
