@@ -55,7 +55,7 @@ def _code(text: str) -> str:
 
 def _sentence(text: str) -> str:
     """The checks put names between backticks."""
-    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(text)))
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 def _prose(text: str) -> str:

@@ -11,7 +11,7 @@ from pca_exercises.grading.sandbox.launcher import CAN_FORK
 from pca_exercises.grading.warming import launcher_for_class
 from pca_exercises.handouts import course
 from pca_exercises.handouts.classroom import new_class
-from pca_exercises.handouts.copies import notebook_bytes, read_notebook, worked_copy
+from pca_exercises.handouts.copies import learner_copy, read_notebook, worked_copy
 from tests.grading.lesson import write_files
 
 
@@ -30,16 +30,18 @@ def test_the_model_answers_earn_everything_and_the_handout_nothing(assignment, t
     sources = course.assignments()[assignment]
     classroom = new_class(tmp_path / "class", {assignment: sources})
     for path in sources:
+        worked = worked_copy(read_notebook(path))
+        bare = [{"cell_type": cell.cell_type, "source": cell.source} for cell in worked.cells]
         copies = {
-            f"blank/{assignment}/{path.name}": (
-                classroom.release / assignment / path.name
-            ).read_bytes(),
-            f"worked/{assignment}/{path.name}": notebook_bytes(worked_copy(read_notebook(path))),
+            f"blank/{assignment}/{path.name}": learner_copy(read_notebook(path)),
+            f"pasted/{assignment}/mine {path.name[:2]}.ipynb": {"cells": bare},
+            f"worked/{assignment}/{path.name}": worked,
         }
         write_files(classroom.submitted, copies)
     with launcher_for_class(classroom, assignment, confined=CAN_FORK) as launcher:
-        blank, worked = grade_class(classroom, assignment, launcher).results
+        blank, pasted, worked = grade_class(classroom, assignment, launcher).results
     assert (blank.score, blank.status) == (0, "graded")
     assert worked.notes == []
+    assert (pasted.score, pasted.to_mark) == (worked.score, worked.to_mark), pasted.status
     for exercise in worked.exercises:
         assert exercise.points == (exercise.max_points if exercise.is_code else None), exercise

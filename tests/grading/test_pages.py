@@ -2,14 +2,13 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 import time
 
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output, new_raw_cell
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from pca_exercises.grading.inert import WORD_JOINER, inert_markdown
 from pca_exercises.grading.publishing import feedback_path, refresh
@@ -27,7 +26,6 @@ My **reason**, as $a<b$ and `x<y`: ![sketch](attachment:sketch.png)
 </pre>{SCRIPT}
 ```
 <svg onload="{RUN}"></svg>"""
-FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
 def planted():
@@ -63,12 +61,6 @@ def graded(make_class, regrade):
     hand_in(classroom, "cleared")
     regrade(classroom)
     return classroom
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
 
 
 @pytest.fixture

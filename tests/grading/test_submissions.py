@@ -120,6 +120,7 @@ CASES = {
     "wrong": first(answered(centre=WRONG_CENTRE), NO_CENTRE),
     "blank": Case(0, files={f"{name}.ipynb": blank for name, blank in HANDOUTS.items()}),
     "学生 één": Case(FULL),
+    "raise-left-in": first(centre_doing("raise NotImplementedError()"), NO_CENTRE),
     "syntax-error": first(answered(centre="def centre(rows)\n    return 1"), NO_CENTRE),
     # Cells
     "answer-copied": first(copying("centre"), says="copied count once (centre)"),
@@ -313,6 +314,7 @@ def test_the_diagnosis_reaches_feedback_and_results(graded):
     centre = result.exercises[0]
     assert (centre.name, centre.points, centre.max_points) == ("centre", 0, 3)
     assert centre.mistake and centre.diagnosis in feedback(graded, "wrong")
+    assert "<code>raise NotImplementedError()</code>" in feedback(graded, "raise-left-in")
     assert "SyntaxError" in feedback(graded, "syntax-error")
     assert "a hidden one does not" in feedback(graded, "peeks-at-hidden-test")
     assert "twice 21 is 42" in feedback(graded, "isclose-is-no-op")

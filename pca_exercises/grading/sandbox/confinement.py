@@ -90,7 +90,7 @@ class Confinement:
 def _library_paths() -> set[Path]:
     """Python, its packages and the system's libraries, but no other folder on the import path."""
     paths: list[str | Path] = [PACKAGE, sysconfig.get_path("stdlib"), *SYSTEM_PATHS.split()]
-    paths += mimetypes.knownfiles  # openpyxl reads them
+    paths += map(Path, mimetypes.knownfiles)  # openpyxl reads them
     paths += [Path(prefix, "lib") for prefix in (sys.prefix, sys.base_prefix)]
     paths += [path for path in sys.path if path.endswith(("-packages", "lib-dynload"))]
     return {Path(path).resolve() for path in paths if Path(path).exists()}
