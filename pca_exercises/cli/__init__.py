@@ -23,10 +23,7 @@ CLASS_COMMANDS = {
 
 def _add_commands(group: "argparse._SubParsersAction", summaries: dict[str, str]) -> None:
     for name, summary in summaries.items():
-        try:
-            command = import_module(f"{__name__}.{name}")
-        except ModuleNotFoundError:
-            continue
+        command = import_module(f"{__name__}.{name}")
         parser = group.add_parser(name, help=summary, description=command.__doc__)
         command.add_arguments(parser)
         parser.set_defaults(run=command.run)
@@ -46,6 +43,9 @@ def build_parser() -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a name in any script, on any console
+    # jsonschema would load this optional package, which takes over a second to build a grammar
+    # for a format that no notebook uses. None is Python's way to say that it is not there.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     arguments = build_parser().parse_args(argv)
     try:
         arguments.run(arguments)

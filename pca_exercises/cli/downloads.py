@@ -1,28 +1,20 @@
 """The part of `class grade` that takes in an LMS's download."""
 
 import argparse
-import codecs
 from collections import Counter
-from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pca_exercises.cli.common import (
+    encoding,
+    print_list,
+    user_path,
+)
 from pca_exercises.errors import CourseError
 
 if TYPE_CHECKING:
     from pca_exercises.handouts.layout import Classroom
     from pca_exercises.lms.importing import Imported
     from pca_exercises.lms.ledger import Ledger
-
-
-def user_path(text: str) -> Path:
-    return Path(text).expanduser()
-
-
-def encoding(name: str) -> str:
-    try:
-        return codecs.lookup(name).name
-    except LookupError:
-        raise ValueError(name) from None
 
 
 def add_download_arguments(parser: argparse.ArgumentParser) -> None:
@@ -77,7 +69,6 @@ def take_in_downloads(classroom: "Classroom", arguments: argparse.Namespace) -> 
 
 
 def _print_import(report: "Imported") -> None:
-    from pca_exercises.cli.grade import _print_list
 
     outcomes = Counter(report.outcomes.values())
     counts = ", ".join(f"{outcomes[each]} {each}" for each in ("new", "updated", "as before"))
@@ -86,12 +77,11 @@ def _print_import(report: "Imported") -> None:
         print(f"For {len(report.earlier)} of them, a later attempt was here already.")
     if report.clutter:
         print(f"Skipped as checkpoints, hidden files or Python environments: {report.clutter}.")
-    _print_list("Not placed", [f"{name} {reason}" for name, reason in report.unplaced])
+    print_list("Not placed", [f"{name} {reason}" for name, reason in report.unplaced])
     print()
 
 
 def _print_attempts(ledger: "Ledger", remarks: dict[str, list[str]]) -> None:
-    from pca_exercises.cli.grade import _print_list
 
     lines = []
     for student_id, said in sorted(remarks.items()):
@@ -99,5 +89,5 @@ def _print_attempts(ledger: "Ledger", remarks: dict[str, list[str]]) -> None:
         if len(learner.attempts) > 1:
             choice = ", as you chose" * learner.graded.chosen
             lines.append("; ".join([f"{student_id}: attempt {learner.standing}{choice}", *said]))
-    _print_list("Graded from several attempts (--attempt STUDENT=N picks another)", lines)
+    print_list("Graded from several attempts (--attempt STUDENT=N picks another)", lines)
     print(end="\n" * bool(lines))

@@ -1,15 +1,17 @@
 """Write the final scores as a file that your LMS imports, and the feedback as one zip."""
 
 import argparse
-from pathlib import Path
 
-from pca_exercises.cli.downloads import encoding, user_path
-from pca_exercises.cli.grade import _print_list
+from pca_exercises.cli.common import (
+    add_class_and_assignment,
+    encoding,
+    print_list,
+    user_path,
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", metavar="DIR", type=Path, help="the class")
-    parser.add_argument("assignment", metavar="ASSIGNMENT", help="such as pca1")
+    add_class_and_assignment(parser)
     parser.add_argument("--to", required=True, type=str.lower, choices=["canvas", "moodle"])
     parser.add_argument(
         "--worksheet",
@@ -28,15 +30,15 @@ def run(arguments: argparse.Namespace) -> None:
     from pca_exercises.lms.exporting import Request, export_class, export_paths
     from pca_exercises.lms.worksheets import WorksheetFile
 
-    classroom, assignment = open_class(arguments.folder.expanduser()), arguments.assignment
+    classroom, assignment = open_class(arguments.folder), arguments.assignment
     worksheet = arguments.worksheet and WorksheetFile(arguments.worksheet, arguments.encoding)
     request = Request(arguments.to, worksheet, arguments.title)
     with classroom.lock():
         export = export_class(classroom, assignment, request)
     print(f"{assignment}: {len(export.exported)} exported, {len(export.left_out)} left out.")
-    _print_list("Left out", [f"{student}: {why}" for student, why in export.left_out.items()])
+    print_list("Left out", [f"{student}: {why}" for student, why in export.left_out.items()])
     remarks = [f"{remark}: {', '.join(ids)}" for remark, ids in export.remarks.items()]
-    _print_list("Notes", export.notes + remarks)
+    print_list("Notes", export.notes + remarks)
     table, feedback = export_paths(classroom, assignment, arguments.to)
     print(f"\nGrades:   {table}\nFeedback: {feedback}")
-    _print_list(f"In {arguments.to.title()}", export.steps if export.feedback else [])
+    print_list(f"In {arguments.to.title()}", export.steps if export.feedback else [])

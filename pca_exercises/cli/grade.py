@@ -2,19 +2,21 @@
 
 import argparse
 from collections import Counter
-from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pca_exercises.cli.common import (
+    add_class_and_assignment,
+    add_timeout,
+    print_list,
+)
 from pca_exercises.cli.downloads import add_download_arguments, take_in_downloads
-from pca_exercises.grading.limits import CELL_SECONDS
 
 if TYPE_CHECKING:
     from pca_exercises.grading.batch import Summary
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", metavar="DIR", type=Path, help="the class")
-    parser.add_argument("assignment", metavar="ASSIGNMENT", help="such as pca1")
+    add_class_and_assignment(parser)
     add_timeout(parser)
     parser.add_argument("--force", action="store_true", help="also grade what has not changed")
     parser.add_argument(
@@ -25,26 +27,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_download_arguments(parser)
 
 
-def add_timeout(parser: argparse.ArgumentParser) -> None:
-    def seconds(text: str) -> float:
-        if not 0 < float(text) <= 86_400:
-            raise ValueError(text)
-        return float(text)
-
-    parser.add_argument(
-        "--timeout",
-        metavar="SECONDS",
-        type=seconds,
-        default=CELL_SECONDS,
-        help="how long one cell may compute (default: %(default)g)",
-    )
-
-
 def run(arguments: argparse.Namespace) -> None:
     from pca_exercises.grading.warming import launcher_for_class
     from pca_exercises.handouts.classroom import open_class
 
-    classroom, assignment = open_class(arguments.folder.expanduser()), arguments.assignment
+    classroom, assignment = open_class(arguments.folder), arguments.assignment
     confined = not arguments.trust_submissions
     with classroom.lock(), launcher_for_class(classroom, assignment, confined) as launcher:
         from pca_exercises.grading.batch import grade_class
@@ -57,16 +44,6 @@ def run(arguments: argparse.Namespace) -> None:
     print(f"Feedback: {feedback_path(classroom, assignment, 'STUDENT')}")
 
 
-def printable(text: str) -> str:
-    """A learner's text must not steer the terminal."""
-    return "".join(c if c.isprintable() or c == "\n" else "?" for c in text)
-
-
-def _print_list(heading: str, lines: list[str]) -> None:
-    if lines:
-        print(printable("\n  ".join([f"\n{heading}:", *lines])))
-
-
 def _print_summary(assignment: str, summary: "Summary") -> None:
     results = summary.results
     states = Counter(result.state for result in results)
@@ -77,17 +54,17 @@ def _print_summary(assignment: str, summary: "Summary") -> None:
     )
     if scores := [result.score for result in results if result.score is not None]:
         print(f"Mean score: {sum(scores) / len(scores):.1f} of {results[0].max_score:g}.")
-    _print_list("Taken in from source/", summary.source_changes)
+    print_list("Taken in from source/", summary.source_changes)
     changes = summary.changed_scores.items()
-    _print_list(
+    print_list(
         "Scores that changed",
         [f"{student}: {old or 'none'} -> {new or 'none'}" for student, (old, new) in changes],
     )
     waiting = Counter(name for result in results for name in result.to_mark)
-    _print_list(
+    print_list(
         "To mark in formgrader, and then run this again",
         [f"{name}: {count} of {handed_in}" for name, count in waiting.items()],
     )
-    _print_list(
+    print_list(
         "Needs a look", [f"{r.student_id}: {'; '.join(r.concerns)}" for r in results if r.concerns]
     )

@@ -1,19 +1,21 @@
 """Write one page on how the class did: what to teach again, the scores, and what needs a look."""
 
 import argparse
-from pathlib import Path
+
+from pca_exercises.cli.common import (
+    add_class_and_assignment,
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", metavar="DIR", type=Path, help="the class")
-    parser.add_argument("assignment", metavar="ASSIGNMENT", help="such as pca1")
+    add_class_and_assignment(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     from pca_exercises.handouts.classroom import open_class
     from pca_exercises.reporting.page import write_report
 
-    classroom = open_class(arguments.folder.expanduser())
+    classroom = open_class(arguments.folder)
     with classroom.lock():
         path = write_report(classroom, arguments.assignment)
     print(f"Report: {path}")

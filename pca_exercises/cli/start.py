@@ -4,12 +4,16 @@ import argparse
 import sys
 from pathlib import Path
 
+from pca_exercises.cli.common import (
+    user_path,
+)
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "folder",
         metavar="DIR",
-        type=Path,
+        type=user_path,
         nargs="?",
         default=Path("pca-course"),
         help="where your notebooks are kept (default: pca-course)",
@@ -22,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from pca_exercises.handouts import lab, workspace
 
-    folder = arguments.folder.expanduser().absolute()
+    folder = arguments.folder.absolute()
     if workspace.is_handout(folder):
         print(f"{folder} is a handout from your class. Nothing was added to it.")
     elif written := workspace.add_missing_notebooks(folder):

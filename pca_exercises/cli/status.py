@@ -5,7 +5,11 @@ from pathlib import Path
 from textwrap import fill, indent
 from typing import TYPE_CHECKING
 
-from pca_exercises.cli.grade import add_timeout, printable
+from pca_exercises.cli.common import (
+    add_timeout,
+    printable,
+    user_path,
+)
 from pca_exercises.errors import CourseError
 
 if TYPE_CHECKING:
@@ -18,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "folder",
         metavar="DIR",
-        type=Path,
+        type=user_path,
         nargs="?",
         help="where your notebooks are (default: pca-course if it is here, or else this folder)",
     )
@@ -29,7 +33,7 @@ def run(arguments: argparse.Namespace) -> None:
     from pca_exercises.grading.warming import launcher_for_learner
 
     usual = Path("pca-course")
-    folder = (arguments.folder or (usual if usual.is_dir() else Path())).expanduser().absolute()
+    folder = (arguments.folder or (usual if usual.is_dir() else Path())).absolute()
     if not folder.is_dir():
         raise CourseError(f"There is no folder {folder}. `pca-course start` makes one.")
     with launcher_for_learner(folder) as launcher:

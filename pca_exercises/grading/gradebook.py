@@ -49,7 +49,12 @@ class Sheet:
         self.assignment = assignment
 
     def students(self) -> dict[str, api.Student]:
-        columns = api.Student.id, api.Student.first_name, api.Student.last_name
+        columns = (
+            api.Student.id,
+            api.Student.first_name,
+            api.Student.last_name,
+            api.Student.lms_user_id,
+        )
         return {row.id: row for row in self.session.execute(select(*columns))}
 
     def submissions(self) -> dict[str, api.SubmittedAssignment]:

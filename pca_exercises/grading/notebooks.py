@@ -64,8 +64,8 @@ def read_cells(path: Path) -> list[SavedCell]:
         raise Empty("is empty")
     try:
         notebook = json.loads(content, strict=False)
-    except (ValueError, RecursionError) as error:
-        raise Unreadable(f"is cut short, damaged or not a notebook ({error})") from None
+    except (ValueError, RecursionError):
+        raise Unreadable("is cut short, damaged or not a notebook") from None
     cells = typed(typed(notebook, dict).get("cells"), list)
     if not cells:
         raise Empty("has no cells")

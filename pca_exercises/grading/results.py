@@ -88,6 +88,14 @@ class ExerciseResult:
         return next((part.diagnosis for part in failed), "")
 
 
+def standing(item: ExerciseResult | PartResult) -> str:
+    if item.points is None:
+        return "waiting"
+    if item.points >= item.max_points and (item.points or not item.diagnosis):
+        return "full"
+    return "some" if item.points else "none" if item.started else "blank"
+
+
 @dataclass(frozen=True)
 class NotebookResult:
     name: str
@@ -190,7 +198,16 @@ def read_results(classroom: Classroom, assignment: str) -> list[Result]:
             late=record.late or student_id in late,
         )
 
-    return [result(student_id) for student_id in sorted({*students, *handed_in})]
+    enrolled = {key for key, row in students.items() if not is_passing(row.lms_user_id or "")}
+    return [result(student_id) for student_id in sorted(enrolled | handed_in)]
+
+
+def is_passing(lms_user_id: str) -> bool:
+    """Whether the LMS's id holds for one assignment only, as `pca1/123` does.
+
+    Such a student is not absent from the other assignments: there they have another id.
+    """
+    return "/" in lms_user_id
 
 
 def _is_late(submission: Any) -> bool:

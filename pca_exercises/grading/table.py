@@ -4,15 +4,11 @@ import csv
 import io
 
 from pca_exercises.grading.results import Result
+from pca_exercises.spreadsheets import as_spreadsheet_text
 
 
 def number(points: float | None) -> str:
     return "" if points is None else f"{points:.10g}"
-
-
-def as_spreadsheet_text(text: str) -> str:
-    """Keeps a spreadsheet from reading the text as a formula."""
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 def grades_csv(results: list[Result]) -> bytes:

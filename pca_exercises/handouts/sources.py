@@ -60,6 +60,10 @@ def read_source(path: Path) -> NotebookNode:
     if not isinstance(cells, list) or content.get("nbformat") != 4:
         raise CourseError("it is not a notebook in Jupyter's format 4.")
     content.update(nbformat=4, nbformat_minor=5)
+    for number, cell in enumerate(cells, start=1):
+        # nbformat's validator itself fails on such a cell.
+        if not isinstance(cell, dict) or not isinstance(cell.get("cell_type"), str):
+            raise CourseError(f"cell {number} does not follow Jupyter's format (it has no type).")
     _give_ids(cells)
     for fault in iter_validate(content):
         place = list(fault.absolute_path)
@@ -76,7 +80,6 @@ def _give_ids(cells: list[Any]) -> None:
     """Older editors drop or repeat Jupyter's cell ids. The new ones are the same on every run."""
     seen: list[str] = []
     for index, cell in enumerate(cells):
-        if isinstance(cell, dict):
-            if "id" not in cell or cell["id"] in seen:
-                cell["id"] = uuid5(NAMESPACE_OID, json.dumps([index, cell.get("source")])).hex
-            seen.append(cell["id"])
+        if "id" not in cell or cell["id"] in seen:
+            cell["id"] = uuid5(NAMESPACE_OID, json.dumps([index, cell.get("source")])).hex
+        seen.append(cell["id"])

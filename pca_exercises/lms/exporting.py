@@ -13,7 +13,7 @@ from pca_exercises.lms.ledger import Learner, Ledger
 from pca_exercises.lms.moodle import export_moodle, read_moodle
 from pca_exercises.lms.placing import placed_standing
 from pca_exercises.lms.returns import Export, Work
-from pca_exercises.lms.students import gradebook_students, is_passing
+from pca_exercises.lms.students import gradebook_students
 from pca_exercises.lms.worksheets import WorksheetFile
 
 
@@ -79,8 +79,6 @@ def _gather(classroom: Classroom, assignment: str) -> tuple[list[Work], dict[str
         student_id = result.student_id
         learner, row = ledger.learners.get(student_id, Learner()), students.get(student_id, {})
         lms_user_id = row.get("lms_user_id", "")
-        if is_passing(lms_user_id) and not (result.handed_in or learner.attempts):
-            continue
         standing = placed_standing(classroom, assignment, student_id)
         if reason := _why_not_final(result, learner, standing):
             reasons[student_id] = reason

@@ -2,6 +2,7 @@
 
 from sqlalchemy import insert, select, update
 
+from pca_exercises.grading.results import is_passing
 from pca_exercises.handouts.layout import Classroom
 from pca_exercises.lms.formats import Delivery
 from pca_exercises.lms.ledger import Learner, Ledger, Owner, System, other_ledgers
@@ -130,8 +131,3 @@ def _ids(learner: Learner, old: dict[str, str], assignment: str) -> Fields:
     if not lms_user_id or is_passing(lms_user_id):
         lms_user_id = persons.get("canvas") if persons else f"{assignment}/{learner.owners[-1].key}"
     return {"email": old.get("email") or persons.get("email"), "lms_user_id": lms_user_id}
-
-
-def is_passing(lms_user_id: str) -> bool:
-    """An id such as "pca1/123" marks a student who stands for a learner in one assignment only."""
-    return "/" in lms_user_id

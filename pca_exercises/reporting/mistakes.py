@@ -8,9 +8,8 @@ from functools import cache
 
 from pca_exercises.catalog import all_exercises
 from pca_exercises.checking.diagnosing import COMMON_MISTAKES, MISSING_VALIDATION
-from pca_exercises.grading.feedback import _standing as standing
 from pca_exercises.grading.names import names_in
-from pca_exercises.grading.results import ExerciseResult, PartResult, Result
+from pca_exercises.grading.results import ExerciseResult, PartResult, Result, standing
 from pca_exercises.reporting.outline import Outline, Section
 from pca_exercises.reporting.tallies import answers_by_exercise
 

@@ -1,15 +1,11 @@
 """The report: one page that needs nothing else, and on which nothing can run."""
 
-import re
 from collections import Counter
 from pathlib import Path
 from statistics import median
 
-from jinja2 import Environment, PackageLoader, StrictUndefined, Template
-from markupsafe import Markup, escape
-
+from pca_exercises.grading.pages import load_template
 from pca_exercises.grading.results import Result, read_results
-from pca_exercises.grading.table import number
 from pca_exercises.handouts.files import replace_file
 from pca_exercises.handouts.layout import Classroom
 from pca_exercises.reporting.mistakes import class_mistakes
@@ -28,7 +24,7 @@ def write_report(classroom: Classroom, assignment: str) -> Path:
 
 def report_page(assignment: str, results: list[Result], outline: Outline) -> str:
     graded = [result for result in results if result.score is not None]
-    return _template().render(
+    return load_template(__package__, "report.html", percent=percent).render(
         assignment=assignment,
         results=results,
         graded=graded,
@@ -45,19 +41,3 @@ def percent(count: float, total: float) -> str:
     """Only nobody is 0%, and only everybody 100%."""
     rounded = round(100 * count / total)
     return f"{min(max(rounded, 1), 99) if 0 < count < total else rounded}%"
-
-
-def sentence(text: str) -> Markup:
-    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
-
-
-def _template() -> Template:
-    environment = Environment(
-        loader=PackageLoader(__package__),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters.update(number=number, percent=percent, sentence=sentence)
-    return environment.get_template("report.html")

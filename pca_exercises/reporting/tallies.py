@@ -3,8 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from pca_exercises.grading.feedback import _standing as standing
-from pca_exercises.grading.results import ExerciseResult, Result
+from pca_exercises.grading.results import ExerciseResult, Result, standing
 
 Answer = tuple[Result, ExerciseResult]
 BANDS = 10  # of equal width; full points have one more to themselves

@@ -81,6 +81,7 @@ def test_bad_metadata_is_named(small_class, source, field, value, message):
         (b"[]", "not a notebook"),
         (b'{"nbformat": 4, "metadata": {}, "cells": [3]}', "cell 1 does not follow"),
         (b'{"nbformat": 4, "metadata": {}, "cells": [{"cell_type": "code"}]}', "cell 1 does not"),
+        (b'{"nbformat": 4, "metadata": {}, "cells": [{"cell_type": null}]}', "cell 1 does not"),
     ],
 )
 def test_a_broken_file_stops_the_good_edits_too(small_class, source, content, message):

@@ -6,9 +6,11 @@ from zipfile import ZipFile
 
 import nbformat
 import pytest
+from nbgrader.api import Gradebook
 from openpyxl import Workbook
 
 from pca_exercises.errors import CourseError
+from pca_exercises.grading.results import read_results
 from pca_exercises.lms.moodle import read_moodle
 from pca_exercises.lms.worksheets import WorksheetFile
 from tests.grading.classes import mark
@@ -246,3 +248,11 @@ def test_a_worksheet_in_a_named_encoding(tmp_path):
 def test_a_spoilt_worksheet_is_refused(tmp_path, rows, message):
     with pytest.raises(CourseError, match=message):
         read_moodle(WorksheetFile(save_csv(tmp_path / "sheet.csv", rows)))
+
+
+def test_a_moodle_participant_is_not_absent_from_other_assignments(unit_class, from_moodle):
+    with Gradebook(f"sqlite:///{unit_class.root / 'gradebook.db'}") as gradebook:
+        gradebook.add_student("earlier-7", lms_user_id="another/7")
+        gradebook.add_student("enrolled")
+    absent = [each.student_id for each in read_results(unit_class, "unit") if not each.handed_in]
+    assert absent == ["enrolled"]
