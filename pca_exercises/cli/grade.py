@@ -14,6 +14,8 @@ from pca_exercises.cli.downloads import add_download_arguments, take_in_download
 if TYPE_CHECKING:
     from pca_exercises.grading.batch import Summary
 
+MOST_NAMED = 10  # a concern that more learners share is listed once
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_class_and_assignment(parser)
@@ -65,6 +67,10 @@ def _print_summary(assignment: str, summary: "Summary") -> None:
         "To mark in formgrader, and then run this again",
         [f"{name}: {count} of {handed_in}" for name, count in waiting.items()],
     )
-    print_list(
-        "Needs a look", [f"{r.student_id}: {'; '.join(r.concerns)}" for r in results if r.concerns]
-    )
+    sharing = Counter(concern for result in results for concern in result.concerns)
+    common = {concern: count for concern, count in sharing.items() if count > MOST_NAMED}
+    lines = [f"{count} learners (see the CSV): {concern}" for concern, count in common.items()]
+    for result in results:
+        if own := [concern for concern in result.concerns if concern not in common]:
+            lines.append(f"{result.student_id}: {'; '.join(own)}")
+    print_list("Needs a look", lines)

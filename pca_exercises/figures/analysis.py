@@ -98,6 +98,7 @@ def plot_biplot(
         line.set_alpha((line.get_alpha() or 1) * 0.6)
     lengths = np.linalg.norm(arrows, axis=1)
     shown = np.argsort(-lengths)[:most]
+    shown = shown[lengths[shown] > 1e-9 * lengths.max()]  # a constant feature has no arrow
     reach = np.quantile(np.linalg.norm(scores[:, columns], axis=1), 0.97)
     tips = arrows[shown] * reach / lengths.max()
     origin = np.zeros(len(tips))

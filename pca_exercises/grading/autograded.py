@@ -10,6 +10,8 @@ from pca_exercises.grading.repair import Cell, Repaired
 from pca_exercises.grading.sandbox.messages import Reply, capped
 from pca_exercises.grading.scoring import Scored
 
+BORROWED = "The learner saved no figures. This is the one that the source notebook shows."
+
 
 def autograded_notebook(blueprint: Blueprint, repaired: Repaired, scored: Scored) -> bytes:
     """No metadata of the learner's is carried over, so the notebook is valid and inert."""
@@ -19,6 +21,8 @@ def autograded_notebook(blueprint: Blueprint, repaired: Repaired, scored: Scored
         origin = cell.origin
         if origin and origin.role is Role.TEST:
             content = _code(origin.text, _verdict(origin, outcomes[origin.name]))
+        elif origin and origin.figures and scored.borrows_figures:
+            content = _code(cell.saved.text, [printed(BORROWED), *inert_outputs(origin.figures)])
         elif cell.saved.is_code:
             content = _code(cell.saved.text, _outputs(cell, scored.replies.get(cell, Reply())))
         else:

@@ -12,6 +12,7 @@ from nbgrader.utils import is_grade, is_locked, is_solution, is_task
 
 from pca_exercises.catalog import find_exercise
 from pca_exercises.errors import CourseError
+from pca_exercises.grading.inert import has_picture
 from pca_exercises.grading.names import names_in
 from pca_exercises.grading.probes import Probe, probes_in
 from pca_exercises.grading.sandbox.messages import Assertions, Check
@@ -37,6 +38,7 @@ class CourseCell:
     asks_for: frozenset[str] = frozenset()  # the names that an answer has to define
     probes: list[Probe] = field(default_factory=list)
     visible_probes: list[Probe] = field(default_factory=list)
+    figures: list[dict[str, Any]] = field(default_factory=list)  # a demonstration's stored outputs
 
     @property
     def name(self) -> str:
@@ -95,6 +97,9 @@ def read_blueprint(name: str, source: NotebookNode) -> Blueprint:
     except (SyntaxError, LookupError, ValueError) as error:
         raise CourseError(f"A test in {name}.ipynb cannot run: {error}") from error
     models = {cell: model.source for cell, model in zip(cells, source.cells, strict=True)}
+    for cell, model in zip(cells, source.cells, strict=True):
+        if cell.role is Role.DEMO:
+            cell.figures = [each for each in model.get("outputs", ()) if has_picture([each])]
     tested = {name for cell in cells if cell.probes for name in names_in(cell.text).reads}
     learners_names: set[str] = set()
     for cell, model in models.items():

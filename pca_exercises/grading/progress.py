@@ -28,11 +28,14 @@ def read_progress(
 ) -> tuple[list[NotebookRecord], list[Note]]:
     """A record for each of the course's notebooks in the folder, and notes on the folder."""
     blueprints = _blueprints(folder)
-    submission = read_submission(folder, blueprints)
+    submission = read_submission(folder, blueprints, nested=False)
     found = [(blueprint, submission.work[blueprint.name]) for blueprint in blueprints]
     found = [(blueprint, work) for blueprint, work in found if work.path or work.is_unreadable]
     if not found:
-        raise CourseError(f"{folder} has none of the course's notebooks. Name the folder that has.")
+        raise CourseError(
+            f"{folder} has none of the course's notebooks. Name the folder that has, "
+            "or make one with `pca-course start`."
+        )
     try:
         launcher.try_out()
     except CannotConfine:

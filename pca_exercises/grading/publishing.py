@@ -28,7 +28,10 @@ def published_scores(classroom: Classroom, assignment: str) -> dict[str, str]:
 
 def refresh(classroom: Classroom, assignment: str) -> list[Result]:
     """Brings both into line with the gradebook, without grading. The caller holds the lock."""
-    results = read_results(classroom, assignment)
+    return publish(classroom, assignment, read_results(classroom, assignment))
+
+
+def publish(classroom: Classroom, assignment: str, results: list[Result]) -> list[Result]:
     folders = submitted_folders(classroom, assignment)
     for result in results:
         if not result.notebooks:

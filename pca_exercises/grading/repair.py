@@ -5,6 +5,7 @@ the learner's order. It takes three steps: recognise cells, find the answers, re
 """
 
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from pca_exercises.grading.blueprint import Blueprint, CourseCell, Role
 from pca_exercises.grading.names import Names, names_in
@@ -197,7 +198,9 @@ class _Workbench:
         """Joins the pieces of a written answer, so that the marker sees them as one."""
         added = [cell for cell in self.cells if cell.origin is None and _is_prose(cell.saved)]
         nearby = self._around(origin)
-        pieces = worked or [cell for cell in added if cell in nearby] or added
+        below = self.cells[self.cells.index(worked[-1]) + 1 :] if worked else []
+        runs_on = list(takewhile(set(added).__contains__, below))
+        pieces = worked + runs_on or [cell for cell in added if cell in nearby] or added
         if not pieces:
             return None
         if not worked:
@@ -236,7 +239,9 @@ class _Workbench:
                 break
         for origin in self.anchors:
             if origin not in present and origin.role is Role.ANSWER:
-                self._note("found no answer cell, nor an answer elsewhere ({})", origin, True)
+                self._note(
+                    "found no answer cell for {}: deleted, or from an older handout", origin, True
+                )
             elif origin not in present:
                 self._note("restored missing cells ({})", origin)
             if not self._claims(origin):

@@ -161,7 +161,10 @@ class Result:
     @property
     def concerns(self) -> list[str]:
         """Why a person should look at this submission, apart from routine marking."""
-        reviews = [f"{name} changed after it was marked" for name in self.to_review]
+        reviews = [
+            f"the answer, tests or points of {name} changed after it was marked"
+            for name in self.to_review
+        ]
         return reviews + [note.text for note in self.notes if note.needs_look]
 
     @property

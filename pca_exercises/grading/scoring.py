@@ -29,6 +29,7 @@ HIDDEN_FAILURE = "The tests that you can see pass, but a hidden one does not."
 class Scored:
     record: NotebookRecord
     replies: dict[Cell, Reply] = field(default_factory=dict)
+    borrows_figures: bool = False  # from the source, for the marker
 
 
 @dataclass(frozen=True)
@@ -41,14 +42,16 @@ class Scorer:
         repaired = work.repaired
         if not repaired or not (repaired.answers or self.for_class):
             return Scored(notebook_record(blueprint, work, {}, []))
-        reading = Reading(self.for_class, draws=self.for_class and _lacks_figures(repaired))
+        lacks_figures = self.for_class and _lacks_figures(repaired)
+        borrows = lacks_figures and _would_draw_the_sources_figures(blueprint, repaired)
+        reading = Reading(self.for_class, draws=lacks_figures and not borrows)
         run = self._best_run(blueprint, repaired, files, reading)
         passed = [test for test, outcome in run.outcomes.items() if not outcome.diagnosis]
         if self.for_class and any(test.is_private for test in passed):
             private = self._best_run(blueprint, repaired, files, Reading(True, private_tests=True))
             _take_points_only(run, private)
         notes = run.notes + _stale_passes(repaired, run)
-        return Scored(notebook_record(blueprint, work, run.outcomes, notes), run.replies)
+        return Scored(notebook_record(blueprint, work, run.outcomes, notes), run.replies, borrows)
 
     def _best_run(
         self, blueprint: Blueprint, repaired: Repaired, files: dict[str, Path], reading: Reading
@@ -77,6 +80,13 @@ def _lacks_figures(repaired: Repaired) -> bool:
     """Whether a marker has something to read, but the learner cleared the outputs."""
     is_marked = any(answer.by_hand for answer in repaired.answers)
     return is_marked and not any(has_picture(cell.saved.outputs) for cell in repaired.cells)
+
+
+def _would_draw_the_sources_figures(blueprint: Blueprint, repaired: Repaired) -> bool:
+    """Drawing takes seconds, and is needless while every demonstration is as handed out."""
+    demos = {cell for cell in blueprint.cells if cell.role is Role.DEMO}
+    unchanged = demos <= {cell.origin for cell in repaired.cells}
+    return unchanged and any(demo.figures for demo in demos)
 
 
 def _course_names(blueprint: Blueprint) -> set[str]:

@@ -7,6 +7,7 @@ import sys
 from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from pca_exercises.grading import limits
@@ -14,6 +15,7 @@ from pca_exercises.grading.blueprint import Blueprint, Role
 from pca_exercises.grading.notebooks import Empty, SavedCell, Unreadable, read_cells
 from pca_exercises.grading.records import Note
 from pca_exercises.grading.repair import Repaired, repair
+from pca_exercises.handouts import course
 from pca_exercises.handouts.files import replace_file
 from pca_exercises.handouts.layout import Classroom
 
@@ -90,12 +92,16 @@ def digest(files: dict[str, Path]) -> str:
     return total.hexdigest()
 
 
-def read_submission(folder: Path, blueprints: list[Blueprint]) -> Submission:
+def read_submission(folder: Path, blueprints: list[Blueprint], nested: bool = True) -> Submission:
+    """Unless `nested`, notebooks in subfolders do not count."""
     notebook_paths, other_paths, notes = _inventory(folder)
+    notebook_paths = [path for path in notebook_paths if nested or path.parent == folder]
     notebooks, faults = _read_all(notebook_paths)
     signs = _signs(blueprints)
     homes = {path: _homes(path, cells, signs) for path, cells in notebooks.items()}
-    nameless = [path for path in faults if not any(_is_named(path, b) for b in blueprints)]
+    known = _known_names(tuple(blueprint.name for blueprint in blueprints))
+    unnamed = {path for path in notebook_paths if not any(_is_named(path, name) for name in known)}
+    nameless = [path for path in faults if path in unnamed]
     # A damaged file may be any notebook. An empty one is mostly an Untitled.ipynb.
     strays = [
         _fault(p, faults[p]) for p in nameless if not (homes and isinstance(faults[p], Empty))
@@ -104,11 +110,11 @@ def read_submission(folder: Path, blueprints: list[Blueprint]) -> Submission:
     for blueprint in blueprints:
         versions = {p: repair(blueprint, notebooks[p]) for p in notebooks if blueprint in homes[p]}
         broken = [
-            _fault(path, fault) for path, fault in faults.items() if _is_named(path, blueprint)
+            _fault(path, fault) for path, fault in faults.items() if _is_named(path, blueprint.name)
         ]
         work[blueprint.name] = _choose(blueprint, versions, broken, strays)
     if not all(each.repaired and each.repaired.answers for each in work.values()):
-        unknown = [_label(path) for path in notebooks if not homes[path]]
+        unknown = [_label(path) for path in notebooks if path in unnamed and not homes[path]]
         notes += [Note(f"{name} holds no work on this assignment", True) for name in unknown]
     files = _beside_notebooks(
         other_paths, [folder, *(w.path.parent for w in work.values() if w.path)]
@@ -181,15 +187,22 @@ def _signs(blueprints: list[Blueprint]) -> dict[Blueprint, set[str]]:
     return {blueprint: {s for s in each if uses[s] == 1} for blueprint, each in signs.items()}
 
 
-def _is_named(path: Path, blueprint: Blueprint) -> bool:
-    return blueprint.name.casefold() in path.name.casefold()
+@cache
+def _known_names(names: tuple[str, ...]) -> set[str]:
+    """With those that the instructor dropped from the assignment, which learners still hand in."""
+    assignments = [{path.stem for path in paths} for paths in course.assignments().values()]
+    return set(names).union(*(each for each in assignments if each & set(names)))
+
+
+def _is_named(path: Path, name: str) -> bool:
+    return name.casefold() in path.name.casefold()
 
 
 def _homes(path: Path, cells: list[SavedCell], signs: dict[Blueprint, set[str]]) -> list[Blueprint]:
     """The notebooks that a file may be: by its cells, else its name, else what it defines."""
     found = {cell.grade_id for cell in cells} | {cell.text for cell in cells}
     by_cells = [blueprint for blueprint in signs if signs[blueprint] & found]
-    by_name = sorted((b for b in signs if _is_named(path, b)), key=lambda b: len(b.name))[-1:]
+    by_name = sorted((b for b in signs if _is_named(path, b.name)), key=lambda b: len(b.name))[-1:]
     if by_cells or by_name or any(cell.nbgrader.get("grade") for cell in cells):
         return by_cells or by_name
     return [b for b in signs if any(answer.is_code for answer in repair(b, cells).answers)]
@@ -213,8 +226,13 @@ def _choose(
 
     path = max(versions, key=merit)
     notes = list(broken)
-    if others := [_label(other) for other in worked if not answers(other) <= answers(path)]:
-        notes.append(Note(f"graded {_label(path)}; {', '.join(others)} has other answers", True))
+
+    def label(other: Path) -> str:
+        is_alone = [each.name for each in versions].count(other.name) == 1
+        return _label(other) if is_alone else f"{_label(other.parent)}/{_label(other)}"
+
+    if others := [label(other) for other in worked if not answers(other) <= answers(path)]:
+        notes.append(Note(f"graded {label(path)}; {', '.join(others)} has other answers", True))
     elif path.name != f"{blueprint.name}.ipynb":
         notes.append(Note(f"graded the file {_label(path)}"))
     return Work(versions[path], path, notes + versions[path].notes)

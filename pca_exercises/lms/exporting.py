@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pca_exercises.errors import CourseError
-from pca_exercises.grading.publishing import feedback_path, refresh
-from pca_exercises.grading.results import Result, State
+from pca_exercises.grading.publishing import feedback_path, publish
+from pca_exercises.grading.results import Result, State, read_results
 from pca_exercises.handouts.files import replace_file, replace_zip
 from pca_exercises.handouts.layout import Classroom
 from pca_exercises.lms.canvas import export_canvas, read_canvas
@@ -75,7 +75,13 @@ def _gather(classroom: Classroom, assignment: str) -> tuple[list[Work], dict[str
     """All that was handed in, as it is marked now; and who has no final score, and why."""
     ledger, students = Ledger(classroom, assignment), gradebook_students(classroom)
     works, reasons = [], {}
-    for result in refresh(classroom, assignment):
+    results = read_results(classroom, assignment)
+    if all(notebook.state != "graded" for result in results for notebook in result.notebooks):
+        raise CourseError(
+            f"No work on {assignment} is graded, or its source has changed since. "
+            "Run `pca-course class grade` first."
+        )
+    for result in publish(classroom, assignment, results):
         student_id = result.student_id
         learner, row = ledger.learners.get(student_id, Learner()), students.get(student_id, {})
         lms_user_id = row.get("lms_user_id", "")
@@ -87,8 +93,6 @@ def _gather(classroom: Classroom, assignment: str) -> tuple[list[Work], dict[str
             works.append(
                 Work(result, learner, row.get("email", ""), lms_user_id, not reason, feedback)
             )
-    if not any(work.result.notebooks for work in works):
-        raise CourseError(f"No work on {assignment} is graded. Run `pca-course class grade` first.")
     return works, reasons
 
 

@@ -133,6 +133,7 @@ def _symptom(part: PartResult) -> str:
 
 def about_them(diagnosis: str) -> str:
     """A diagnosis speaks to one learner, and the report speaks about several."""
-    text = re.sub(r"^(That is|These are)\b", "They give", diagnosis)
+    text = re.sub(r"^That is not\b", "Their answer is not", diagnosis)
+    text = re.sub(r"^(That is|These are)\b", "They give", text)
     text = re.sub(r"\b(for|to) you\b", r"\1 them", text)
     return re.sub(r"\w+", lambda word: THIRD_PERSON.get(word[0], word[0]), text)

@@ -34,6 +34,7 @@ def test_its_figures_are_stored_pictures_with_alt_text(number):
     pictures = [output for output in outputs if "image/png" in output.get("data", ())]
     assert pictures
     assert all(len(picture.metadata["image/png"]["alt"]) > 30 for picture in pictures)
+    assert "widgets" not in source(number).metadata
     assert not [x for x in outputs if x.output_type == "error" or x.get("name") == "stderr"]
 
 

@@ -106,7 +106,9 @@ def test_edits_to_the_source_regrade_the_notebook_that_they_touch(graded, regrad
     assert {result.state for result in read_results(graded, "unit")} == {State.NOT_GRADED}
     right = regrade(graded).results[0]
     assert (right.score, right.max_score) == (15.5, 22)
-    assert right.concerns == ["second: found no answer cell, nor an answer elsewhere (half)"]
+    assert right.concerns == [
+        "second: found no answer cell for half: deleted, or from an older handout"
+    ]
 
     before = printed(graded, "right")
     with editing(graded.source / "unit" / "second.ipynb") as source:

@@ -13,6 +13,7 @@ from pca_exercises.handouts import course
 from pca_exercises.handouts.classroom import new_class
 from pca_exercises.handouts.copies import learner_copy, read_notebook, worked_copy
 from tests.grading.lesson import write_files
+from tests.notebooks import code_cells
 
 
 @pytest.mark.parametrize("path", course.source_notebooks(), ids=lambda path: path.stem)
@@ -45,3 +46,34 @@ def test_the_model_answers_earn_everything_and_the_handout_nothing(assignment, t
     assert (pasted.score, pasted.to_mark) == (worked.score, worked.to_mark), pasted.status
     for exercise in worked.exercises:
         assert exercise.points == (exercise.max_points if exercise.is_code else None), exercise
+
+
+def test_the_marker_has_figures_and_a_dropped_notebook_is_no_fault(tmp_path):
+    *_, dropped, last = course.source_notebooks()
+    classroom = new_class(tmp_path / "class", {"pca3": [last]})
+    saved, cleared, changed = (worked_copy(read_notebook(last)) for _ in range(3))
+    for cell in code_cells(cleared) + code_cells(changed):
+        cell.outputs = []
+    for cell in code_cells(changed):
+        cell.source = cell.source.replace("scale_it = True", "scale_it = False")
+    for cell in code_cells(saved):
+        cell.source = cell.source.replace("penguins_path(), exclude", '"mine.csv", exclude')
+    for name, notebook in {"saved": saved, "cleared": cleared, "changed": changed}.items():
+        write_files(classroom.submitted / name / "pca3", {last.name: notebook})
+    write_files(classroom.submitted / "absent" / "pca3", {dropped.name: "{"})
+    with launcher_for_class(classroom, "pca3", confined=CAN_FORK) as launcher:
+        absent, *results = grade_class(classroom, "pca3", launcher).results
+
+    def figures(notebook):
+        outputs = [output for cell in code_cells(notebook) for output in cell.outputs]
+        assert "error" not in [output.output_type for output in outputs]
+        return [each.data["image/png"] for each in outputs if "image/png" in each.get("data", ())]
+
+    drawn, borrowed, own = (
+        figures(read_notebook(classroom.autograded / each.student_id / "pca3" / last.name))
+        for each in results
+    )
+    assert borrowed == own == figures(saved)
+    assert len(drawn) == len(own) and drawn != own
+    assert [result.score for result in results] == [8, 8, 8]
+    assert dropped.name not in absent.status

@@ -52,5 +52,6 @@ def test_the_course_from_blank_to_worked(status):
 
 
 def test_a_folder_without_notebooks_is_named(tmp_path, capsys):
+    write_files(tmp_path, {"notebooks/00.ipynb": read_notebook(course.source_notebooks()[0])})
     assert main(["status", str(tmp_path)]) == 1
     assert "none of the course's notebooks" in capsys.readouterr().err

@@ -172,6 +172,11 @@ CASES = {
         adding(new_markdown_cell("My reason."), "why", answered("second", why=None)),
         says="added text stands in for it (why)",
     ),
+    "writing-runs-on": second(adding(new_markdown_cell("And more."), "why", answered("second"))),
+    "own-file-at-home": first(
+        adding("mine = np.loadtxt('mine.csv')", notebook=answered(centre=f"print(mine)\n{CENTRE}")),
+        says="went on without a file that is not here",
+    ),
     "writing-as-code": second(changing("why", answered("second"), cell_type="code"), says="type"),
     "helpers": first(
         adding(
@@ -328,6 +333,7 @@ def test_added_text_reaches_the_markers_cell(graded):
     notebook = nbformat.from_dict(autograded(graded, "writing-in-added-cell", "second"))
     assert notebook.cells[position(notebook, "why")].source == "My reason."
     assert rows(graded)["writing-in-added-cell"]["why"] == ""
+    assert "And more." in feedback(graded, "writing-runs-on")
 
 
 def test_the_summary_names_who_needs_a_look(graded):

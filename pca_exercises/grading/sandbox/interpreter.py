@@ -19,6 +19,7 @@ from msgspec import json
 from pca_exercises.catalog import find_exercise
 from pca_exercises.checking.running import run_answer
 from pca_exercises.checking.wire import to_json
+from pca_exercises.grading import limits
 from pca_exercises.grading.sandbox.givens import Givens
 from pca_exercises.grading.sandbox.messages import (
     Assertions,
@@ -33,7 +34,6 @@ from pca_exercises.grading.sandbox.shell import UnattendedShell, describe
 
 OFTEN_IMPORTED = "matplotlib.pyplot", "numpy.testing", "pandas", "scipy.linalg"
 WARM_UP_SECONDS = 60
-FIGURES_PER_CELL = 6
 
 
 class Interpreter:
@@ -97,8 +97,9 @@ class Interpreter:
             _close_figures()
 
     def _run_cell(self, cell: Code, scope: dict[str, Any]) -> dict[str, Any]:
+        self._shell.display_pub.take()
         self._shell.run_statements(cell.code, scope)
-        return {"figures": _draw_figures()} if cell.draws else {}
+        return {"figures": self._shell.display_pub.take() + _draw_figures()} if cell.draws else {}
 
     def _run_assertions(self, code: str, scope: dict[str, Any]) -> dict[str, Any]:
         """Unlike a cell, a test is excused nothing."""
@@ -124,7 +125,7 @@ def _draw_figures() -> list[str]:
     from matplotlib import pyplot
 
     pictures = []
-    for number in pyplot.get_fignums()[:FIGURES_PER_CELL]:
+    for number in pyplot.get_fignums()[: limits.FIGURES_PER_CELL]:
         picture = io.BytesIO()
         pyplot.figure(number).savefig(picture, format="png")
         pictures.append(base64.b64encode(picture.getvalue()).decode())

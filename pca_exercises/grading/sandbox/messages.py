@@ -6,7 +6,14 @@ from msgspec import Struct
 
 from pca_exercises.grading import limits
 
-Ignored = Literal["input()", "exit()", "installing packages", "shell commands", "forbidden access"]
+Ignored = Literal[
+    "input()",
+    "exit()",
+    "installing packages",
+    "shell commands",
+    "forbidden access",
+    "a file that is not here",
+]
 
 
 class Code(Struct, tag=True, frozen=True):

@@ -1,6 +1,7 @@
 """An IPython shell for a notebook that nobody is watching."""
 
 import ast
+import base64
 import builtins
 import io
 import linecache
@@ -9,6 +10,7 @@ import traceback
 from collections.abc import Callable
 from typing import Any
 
+from IPython.core.displaypub import DisplayPublisher
 from IPython.core.error import UsageError
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
@@ -39,15 +41,34 @@ class CappedText(io.TextIOBase):
         return capped(text)
 
 
+class PictureKeeper(DisplayPublisher):
+    """Keeps the pictures that a cell displays, and prints all else."""
+
+    pictures: tuple[str, ...] = ()
+
+    def publish(self, data: dict[str, Any], *arguments: Any, **options: Any) -> None:
+        if not (png := data.get("image/png")):
+            super().publish(data, *arguments, **options)
+        elif len(self.pictures) < limits.FIGURES_PER_CELL:
+            self.pictures += (png if isinstance(png, str) else base64.b64encode(png).decode(),)
+
+    def take(self) -> list[str]:
+        pictures, self.pictures = self.pictures, ()
+        return list(pictures)
+
+
 class UnattendedShell(InteractiveShell):
     """Nothing is typed, installed or handed to the system's shell."""
 
+    display_pub: PictureKeeper
+
     def __init__(self, **options: Any) -> None:
         config = Config({"HistoryManager": {"enabled": False}})
-        super().__init__(config=config, **options)
+        super().__init__(config=config, display_pub_class=PictureKeeper, **options)
         self.output = CappedText()
         self._ignored: list[Ignored] = []
         self._inputs = self._cells = 0
+        self._lacks_a_file = False
         for name in INSTALLING_MAGICS.split():
             self.register_magic_function(self._ignoring("installing packages"), "line", name)
         for name in IDLE_MAGICS.split():
@@ -107,8 +128,16 @@ class UnattendedShell(InteractiveShell):
                 self._ignored.append("forbidden access")
                 self.output.write(f"{describe(error)}\n")
             except Exception as error:
+                self._excuse_missing_file(error)
                 if len(self._ignored) == ignored_before and not isinstance(error, UsageError):
                     raise
+
+    def _excuse_missing_file(self, error: Exception) -> None:
+        """A learner's own data stays at home, and so do the names that were made from it."""
+        is_missing = any(isinstance(each, FileNotFoundError) for each in (error, error.__context__))
+        if is_missing or (self._lacks_a_file and isinstance(error, NameError)):
+            self._lacks_a_file = True
+            self._ignored.append("a file that is not here")
 
 
 def _do_nothing(*arguments: object, **options: object) -> None:
