@@ -70,10 +70,10 @@ def diagnose(
     evidence = [trial for trial in general if trial.returned_wrong]
     if evidence:
         for mistake in mistakes:
-            fitting = [trial for trial in wrong if _fits(mistake, trial)]
             agreement = any if mistake.sporadic else all
-            if agreement(t in fitting for t in evidence) and not _contradicted(mistake, general):
-                return mistake, fitting
+            fits = agreement(_fits(mistake, trial) for trial in evidence)
+            if fits and not _contradicted(mistake, general):
+                return mistake, [trial for trial in wrong if _fits(mistake, trial)]
         if _ignores_the_data(general):
             return HARD_CODED, evidence
         for common in (MUTATES_INPUT, WRONG_SHAPE):

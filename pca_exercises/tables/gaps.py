@@ -10,10 +10,10 @@ def settle_gaps(
     rows: Array, names: list[str], lines: np.ndarray, missing: str | None
 ) -> tuple[np.ndarray, list[str]]:
     """Which rows stay, and a note on what was done. Filling changes `rows` in place."""
+    if not np.isnan(rows.min()):
+        return np.ones(len(rows), bool), []
     gaps = np.isnan(rows)
     complete = np.asarray(~gaps.any(axis=1))
-    if complete.all():
-        return complete, []
     counts = {name: int(n) for name, n in zip(names, gaps.sum(axis=0), strict=True) if n}
     by_column = listing([f"{name} ({n:,})" for name, n in counts.items()], 12)
     affected = lines[~complete]

@@ -6,7 +6,6 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from itertools import filterfalse
 from statistics import mode
 
 from pca_exercises.tables import layout
@@ -32,7 +31,7 @@ class Grid:
 def find_grid(
     source: Source, header: int | None, skip: Collection[int], keep: Collection[int]
 ) -> Grid:
-    lines = list(filterfalse(skip.__contains__, source.widths))
+    lines = [line for line in source.widths if line not in skip] if skip else list(source.widths)
     if header and header not in lines:
         raise TableError(f"header={header} names an empty or absent line. The first line is 1.")
     head = _first_rows(source, lines[bisect_left(lines, header or 0) :])
@@ -119,7 +118,8 @@ def _short_rows(source: Source, lines: list[int], names: list[str]) -> dict[int,
     named = max((j + 1 for j, name in enumerate(names) if name), default=width)
     short, long = {}, []
     widths = source.widths
-    for line in [line for line in lines if widths[line] != width]:
+    is_even = set(widths.values()) == {width}
+    for line in [] if is_even else [line for line in lines if widths[line] != width]:
         cells = source.row(line).cells
         if len(cells) < named:
             short[line] = len(cells)

@@ -47,7 +47,8 @@ def sort_columns(
         if column.name in wanted and (asked is not None or _holds_numbers(column, marks, notes)):
             chosen[column.name] = column
         else:
-            column.cells = np.array(list(map(as_saved, values)), object)
+            if scores or not isinstance(source, TextFile) or not column.is_text:
+                column.cells = np.array(list(map(as_saved, values)), object)
             labels.append(column)
     if not chosen:
         raise TableError(

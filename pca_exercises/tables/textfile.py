@@ -2,22 +2,28 @@
 
 import csv
 import io
+import os
 import re
-import sys
 import warnings
+from bisect import bisect_left
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
 from pca_exercises.tables.layout import HEAD_ROWS, SEPARATORS, Row, find_separator
+from pca_exercises.tables.lines import Opener, in_each_block, survey
 from pca_exercises.tables.table import TableError, on_lines, require_size
 
 MAX_BYTES = 1_000_000_000
+LINES_PER_THREAD = 10_000  # with fewer, another thread gains nothing
 # A column with a rarer spelling of a missing value comes back as text, and takes longer.
 _QUICK_MARKS = ["", "NA", "N/A", "n/a", "NaN", "nan", "#N/A", "NULL", "-", "?", "."]
-_QUOTE = ord('"')
+_LONE_RETURN = re.compile(rb"\r(?!\n)")
 
 
 class TextFile:
@@ -28,12 +34,14 @@ class TextFile:
     ) -> None:
         require_size(path, path.stat().st_size, MAX_BYTES)
         self.notes: list[str] = []
-        self._data = self._as_utf8(path, encoding)
-        if b"\r" in self._data:
-            self._data = re.sub(rb"\r(?!\n)", b"\n", self._data)
-        declared = re.match(rb'(?i)"?sep=([\t -~])"?[,;\t]*\r?\n', self._data)
-        used = (line for line in io.BytesIO(self._data) if line.strip(b",;\t \r\n"))
-        head = [line[:2000].decode(errors="ignore") for line in islice(used, HEAD_ROWS)]
+        self._open: Opener = lambda: path.open("rb")
+        if encoding or not all(in_each_block(self._open, _needs_no_conversion)):
+            self._open = partial(io.BytesIO, _LONE_RETURN.sub(b"\n", self._as_utf8(path, encoding)))
+        with self._open() as stream:
+            declared = re.match(rb'(?i)"?sep=([\t -~])"?[,;\t]*\r?\n', stream.readline())
+            stream.seek(0)
+            used = (line for line in stream if line.strip(b",;\t \r\n"))
+            head = [line[:2000].decode(errors="ignore") for line in islice(used, HEAD_ROWS)]
         sample = head[len(head) // 2 :][-20:]
         self.sep = sep or (declared[1].decode() if declared else find_separator(sample))
         self.decimal = decimal
@@ -42,24 +50,30 @@ class TextFile:
         self._spaced = self.sep == " " or all(self.sep + " " in line for line in sample)
         self._ends = [0]  # by line: where its row ends in the data
         self.widths: dict[int, int] = {}
-        self._index()
+        with self._open() as stream:
+            self._index(stream)
         if declared:
             self.widths.pop(1, None)
 
     def row(self, line: int) -> Row:
-        return Row(line, self._cells(iter([self._data[self._ends[line - 1] : self._ends[line]]])))
+        return Row(line, self._cells(iter([self._text(line, line)])))
 
     def may_have_row_names(self, header: Row) -> bool:
         """With commas and no quotes, a cell too many is more likely a decimal comma."""
-        return self.sep != "," or self._data[self._ends[header.line - 1]] == _QUOTE
+        return self.sep != "," or self._text(header.line, header.line).startswith(b'"')
 
     def columns(self, lines: list[int], width: int, numeric: set[int]) -> list[np.ndarray]:
         """Every column: as floats if it is in `numeric` and all plain numbers, else as text."""
         columns = self._parse(lines, width, list(range(width)), numeric)
         if irregular := [j for j in sorted(numeric) if not _plain_numbers(columns[j])]:
             columns |= self._parse(lines, width, irregular, set())
-        self._data = b""
+        del self._open  # it may hold the whole text
         return list(columns.values())
+
+    def _text(self, first: int, last: int) -> bytes:
+        with self._open() as stream:
+            stream.seek(self._ends[first - 1])
+            return stream.read(self._ends[last] - self._ends[first - 1])
 
     def _parse(
         self, lines: list[int], width: int, wanted: list[int], numeric: set[int]
@@ -68,35 +82,44 @@ class TextFile:
 
         # Before 3.1, pandas reads 17 digits and counts leading zeros among them.
         old = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
-        tiny = old and f"{self.decimal or '.'}00000".encode() in self._data
-        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-            frame = pd.read_csv(
-                self._with_header(lines, width),
-                sep=self.sep,
-                # While the mark is unknown, a column that has one must come back as text.
-                decimal=self.decimal or ("." if self.sep in ", " else "\x01"),
-                skipinitialspace=self._spaced,
-                header=0,
-                names=range(width),
-                nrows=len(lines),
-                usecols=wanted,
-                index_col=False,
-                converters={j: sys.intern for j in wanted if j not in numeric},
-                keep_default_na=False,
-                na_values=dict.fromkeys(numeric, _QUICK_MARKS),
-                **({"float_precision": "round_trip"} if tiny else {}),
-            )
-        return {j: cells.to_numpy() for j, (_, cells) in zip(wanted, frame.items(), strict=True)}
+        zeros = f"{self.decimal or '.'}00000".encode()
+        tiny = old and any(in_each_block(self._open, lambda block: zeros in block))
 
-    def _with_header(self, lines: list[int], width: int) -> io.BytesIO:
+        def read(part: list[int]) -> list[np.ndarray]:
+            with self._with_header(part, width) as stream:
+                frame = pd.read_csv(
+                    stream,
+                    sep=self.sep,
+                    # While the mark is unknown, a column that has one must come back as text.
+                    decimal=self.decimal or ("." if self.sep in ", " else "\x01"),
+                    skipinitialspace=self._spaced,
+                    header=0,
+                    names=range(width),
+                    nrows=len(part),
+                    usecols=wanted,
+                    index_col=False,
+                    dtype={j: object for j in wanted if j not in numeric},
+                    keep_default_na=False,
+                    na_values=dict.fromkeys(numeric, _QUICK_MARKS),
+                    **({"float_precision": "round_trip"} if tiny else {}),
+                )
+            return [cells.to_numpy() for _, cells in frame.items()]
+
+        size = max(LINES_PER_THREAD, len(lines) // (os.cpu_count() or 1) + 1)
+        parts = [lines[start : start + size] for start in range(0, len(lines), size)]
+        quiet = warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning)
+        with quiet, ThreadPoolExecutor(len(parts)) as threads:
+            pieces = zip(*threads.map(read, parts), strict=True)
+            return dict(zip(wanted, threads.map(_joined, pieces), strict=True))
+
+    def _with_header(self, lines: list[int], width: int) -> BinaryIO:
         """These lines below one of `width` cells, which tells pandas how wide the table is."""
-        runs = np.split(lines, np.flatnonzero(np.diff(lines) > 1) + 1)
-        if len(runs) == 1 and self.widths.get(lines[0] - 1) == width:
-            stream = io.BytesIO(self._data)  # the usual case needs no copy
+        if lines[-1] - lines[0] == len(lines) - 1 and self.widths.get(lines[0] - 1) == width:
+            stream = self._open()  # the usual case needs no copy
             stream.seek(self._ends[lines[0] - 2])
             return stream
-        data = memoryview(self._data)
-        pieces = (data[self._ends[run[0] - 1] : self._ends[run[-1]]] for run in runs)
+        runs = np.split(lines, np.flatnonzero(np.diff(lines) > 1) + 1)
+        pieces = (self._text(run[0], run[-1]) for run in runs)
         return io.BytesIO(b"".join([self.sep.join("x" * width).encode(), b"\n", *pieces]))
 
     def _as_utf8(self, path: Path, encoding: str | None) -> bytes:
@@ -125,33 +148,47 @@ class TextFile:
             )
         return data.removeprefix("\ufeff".encode())
 
-    def _index(self) -> None:
+    def _index(self, stream: BinaryIO) -> None:
         """Number the rows and count their cells: pandas does neither, and pads short rows."""
         sep, spaces = self.sep.encode(), self.sep == " "
         blank = sep + b' \t\r\n"\x1a'
-        stream = io.BytesIO(self._data)
-        spanning, end, ends, widths = [], 0, self._ends, self.widths
-        for line in stream:
-            number = len(ends)
-            end += len(line)
-            ends.append(end)
+        lines = survey(self._open, sep, blank)
+        self._ends += lines.lengths.cumsum().tolist()
+        self.widths.update(enumerate((lines.separators + 1).tolist(), start=1))
+        spanning, ends, widths = [], self._ends, self.widths
+        for number in (np.flatnonzero(~lines.is_plain | spaces) + 1).tolist():
+            if number not in widths:
+                continue
+            stream.seek(ends[number - 1])
+            line = stream.readline()
             if line[0] in blank and not line.lstrip(blank) and not line.count(b'"') % 2:
-                continue
-            inside = _separators_in_quotes(line, sep) if _QUOTE in line else 0
-            if inside is not None and not spaces:
-                widths[number] = line.count(sep) - inside + 1
-                continue
-            widths[number] = len(self._cells(chain([line], _run_on(stream, number))))
-            if further := self._data.count(b"\n", end - 1, stream.tell() - 1):
-                spanning.append(number)
-                end = stream.tell()
-                ends[number:] = [end] * (further + 1)
+                del widths[number]
+            elif not spaces and (inside := _separators_in_quotes(line, sep)) is not None:
+                widths[number] -= inside
+            else:
+                widths[number] = len(self._cells(chain([line], _run_on(stream, number))))
+                if (last := bisect_left(ends, stream.tell(), number)) > number:
+                    spanning.append(number)
+                    ends[number:last] = [ends[last]] * (last - number)
+                    for swallowed in range(number + 1, last + 1):
+                        del widths[swallowed]
         if spanning:
             self.notes.append(f"A quoted cell runs on over several lines at {on_lines(spanning)}.")
 
     def _cells(self, lines: Iterator[bytes]) -> list[str]:
         text = map(bytes.decode, lines)
         return next(csv.reader(text, delimiter=self.sep, skipinitialspace=self._spaced))
+
+
+def _needs_no_conversion(block: bytes) -> bool:
+    has_lone_return = b"\r" in block and _LONE_RETURN.search(block)
+    return block.isascii() and b"\0" not in block and not has_lone_return
+
+
+def _joined(pieces: tuple[np.ndarray, ...]) -> np.ndarray:
+    """Numbers only if every piece is: NumPy would turn a piece of TRUE and FALSE into 1 and 0."""
+    are_numbers = all(piece.dtype.kind in "fiu" for piece in pieces)
+    return np.concatenate(pieces, dtype=None if are_numbers else object)
 
 
 def _separators_in_quotes(line: bytes, sep: bytes) -> int | None:

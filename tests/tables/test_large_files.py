@@ -1,0 +1,38 @@
+"""Files that are read in several blocks, and by several threads."""
+
+import numpy as np
+import pytest
+
+from pca_exercises import load_table
+from pca_exercises.tables import TableError, lines, textfile
+
+
+@pytest.fixture(autouse=True)
+def small_pieces(monkeypatch):
+    monkeypatch.setattr(lines, "BLOCK_BYTES", 64)
+    monkeypatch.setattr(textfile, "LINES_PER_THREAD", 1)
+    monkeypatch.setattr(textfile.os, "cpu_count", lambda: 4)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_every_row_keeps_its_values_and_its_line(seed, tmp_path):
+    rng = np.random.default_rng(seed)
+    rows = rng.normal(size=(60, 2)).round(3)
+    labels = rng.choice(["plain", "a, b", "two\nlines", "007"], 60)
+    text, starts = "name,x,y\n", []
+    for label, (x, y) in zip(labels, rows, strict=True):
+        text += "\n" * (rng.random() < 0.1)
+        starts.append(text.count("\n") + 1)
+        text += f'"{label}",{x},{y}\n' if label != "plain" else f"{label},{x},{y}\n"
+    (tmp_path / "a.csv").write_bytes(text.encode()[: -1 if seed % 2 else None])
+    table = load_table(tmp_path / "a.csv")
+    assert table.rows.tolist() == rows.tolist()
+    assert table.labels["name"].tolist() == labels.tolist()
+    assert table.lines.tolist() == starts
+
+
+def test_a_whole_piece_of_words_is_not_read_as_numbers(tmp_path):
+    cells = [*range(1002), *["TRUE"] * 331]  # the last thread's share
+    (tmp_path / "a.csv").write_text("x,y\n" + "".join(f"1.5,{cell}\n" for cell in cells))
+    with pytest.raises(TableError, match="on line 1004"):
+        load_table(tmp_path / "a.csv")
