@@ -40,7 +40,7 @@ class WorksheetFile:
             raise CourseError(f"{name} is over {limits.WORKSHEET_BYTES // limits.MB} MB.")
         try:
             for source in self._readings():
-                rows = [source.row(line).cells for line in source.widths]
+                rows = [source.row(line).cells for line in source.widths.nonzero()[0].tolist()]
                 width = max(map(len, rows), default=0)
                 if parsed := parse([row + [""] * (width - len(row)) for row in rows]):
                     self.notes.extend(UNICODE_NOTE for note in source.notes if "encoding" in note)

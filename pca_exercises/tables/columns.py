@@ -32,7 +32,7 @@ class Column:
     def census(self, marks: Collection[str]) -> tuple[int, int]:
         """How many cells of this text column are numbers, and how many are words."""
         numbers = words = 0
-        for cell, times in Counter(self.cells).items():
+        for cell, times in Counter(self.cells.tolist()).items():
             if is_number(cell):
                 numbers += times
             elif not is_missing(cell) and cell.strip() not in marks:

@@ -8,6 +8,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from statistics import mode
 
+import numpy as np
+
 from pca_exercises.tables import layout
 from pca_exercises.tables.cells import is_number
 from pca_exercises.tables.layout import Row
@@ -31,7 +33,9 @@ class Grid:
 def find_grid(
     source: Source, header: int | None, skip: Collection[int], keep: Collection[int]
 ) -> Grid:
-    lines = [line for line in source.widths if line not in skip] if skip else list(source.widths)
+    used = np.flatnonzero(source.widths)
+    is_skipped = np.isin(used, list(skip))
+    lines = used[~is_skipped].tolist()
     if header and header not in lines:
         raise TableError(f"header={header} names an empty or absent line. The first line is 1.")
     head = _first_rows(source, lines[bisect_left(lines, header or 0) :])
@@ -56,7 +60,7 @@ def find_grid(
             gone |= {row.line for row in rows}
             undo = f" To keep, pass keep={[row.line for row in rows]}."
             notes.append(f"Left out {reason}: {listing(rows, 3)}.{undo * (rows[0].line > header)}")
-    if skipped := sorted(line for line in skip if line in source.widths):
+    if skipped := used[is_skipped].tolist():
         notes.append(f"Left out as you asked: {on_lines(skipped)}.")
     for line in gone.intersection(below[:2] + below[-20:]):
         del below[bisect_left(below, line)]
@@ -117,9 +121,8 @@ def _short_rows(source: Source, lines: list[int], names: list[str]) -> dict[int,
     width = len(names)
     named = max((j + 1 for j, name in enumerate(names) if name), default=width)
     short, long = {}, []
-    widths = source.widths
-    is_even = set(widths.values()) == {width}
-    for line in [] if is_even else [line for line in lines if widths[line] != width]:
+    uneven = np.flatnonzero((source.widths != width) & (source.widths > 0)).tolist()
+    for line in sorted(set(uneven).intersection(lines)) if uneven else ():
         cells = source.row(line).cells
         if len(cells) < named:
             short[line] = len(cells)

@@ -27,7 +27,7 @@ _LONE_RETURN = re.compile(rb"\r(?!\n)")
 
 
 class TextFile:
-    """A text file. `widths` has the number of cells on each line that starts a row."""
+    """A text file. `widths[line]` counts the cells of the row that starts there, or is 0."""
 
     def __init__(
         self, path: Path, sep: str | None, decimal: str | None, encoding: str | None
@@ -48,12 +48,10 @@ class TextFile:
         self.form = f"separated by {SEPARATORS.get(self.sep, repr(self.sep))}"
         # In `1, 2, "a"` the spaces belong to the separator; elsewhere they are part of a label.
         self._spaced = self.sep == " " or all(self.sep + " " in line for line in sample)
-        self._ends = [0]  # by line: where its row ends in the data
-        self.widths: dict[int, int] = {}
         with self._open() as stream:
-            self._index(stream)
+            self.widths = self._index(stream)
         if declared:
-            self.widths.pop(1, None)
+            self.widths[1] = 0
 
     def row(self, line: int) -> Row:
         return Row(line, self._cells(iter([self._text(line, line)])))
@@ -107,14 +105,15 @@ class TextFile:
 
         size = max(LINES_PER_THREAD, len(lines) // (os.cpu_count() or 1) + 1)
         parts = [lines[start : start + size] for start in range(0, len(lines), size)]
+        room = np.empty((len(wanted), len(lines)))  # one large block is quicker to get than many
         quiet = warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning)
         with quiet, ThreadPoolExecutor(len(parts)) as threads:
             pieces = zip(*threads.map(read, parts), strict=True)
-            return dict(zip(wanted, threads.map(_joined, pieces), strict=True))
+            return dict(zip(wanted, threads.map(_joined, pieces, room), strict=True))
 
     def _with_header(self, lines: list[int], width: int) -> BinaryIO:
         """These lines below one of `width` cells, which tells pandas how wide the table is."""
-        if lines[-1] - lines[0] == len(lines) - 1 and self.widths.get(lines[0] - 1) == width:
+        if lines[-1] - lines[0] == len(lines) - 1 and self.widths[lines[0] - 1] == width:
             stream = self._open()  # the usual case needs no copy
             stream.seek(self._ends[lines[0] - 2])
             return stream
@@ -148,32 +147,31 @@ class TextFile:
             )
         return data.removeprefix("\ufeff".encode())
 
-    def _index(self, stream: BinaryIO) -> None:
+    def _index(self, stream: BinaryIO) -> np.ndarray:
         """Number the rows and count their cells: pandas does neither, and pads short rows."""
         sep, spaces = self.sep.encode(), self.sep == " "
         blank = sep + b' \t\r\n"\x1a'
         lines = survey(self._open, sep, blank)
-        self._ends += lines.lengths.cumsum().tolist()
-        self.widths.update(enumerate((lines.separators + 1).tolist(), start=1))
-        spanning, ends, widths = [], self._ends, self.widths
+        self._ends = np.append(0, lines.lengths.cumsum())  # by line: where its row ends
+        spanning, ends, widths = [], self._ends, np.append(0, lines.separators + 1)
         for number in (np.flatnonzero(~lines.is_plain | spaces) + 1).tolist():
-            if number not in widths:
+            if not widths[number]:
                 continue
             stream.seek(ends[number - 1])
             line = stream.readline()
             if line[0] in blank and not line.lstrip(blank) and not line.count(b'"') % 2:
-                del widths[number]
+                widths[number] = 0
             elif not spaces and (inside := _separators_in_quotes(line, sep)) is not None:
                 widths[number] -= inside
             else:
                 widths[number] = len(self._cells(chain([line], _run_on(stream, number))))
                 if (last := bisect_left(ends, stream.tell(), number)) > number:
                     spanning.append(number)
-                    ends[number:last] = [ends[last]] * (last - number)
-                    for swallowed in range(number + 1, last + 1):
-                        del widths[swallowed]
+                    ends[number:last] = ends[last]
+                    widths[number + 1 : last + 1] = 0
         if spanning:
             self.notes.append(f"A quoted cell runs on over several lines at {on_lines(spanning)}.")
+        return widths
 
     def _cells(self, lines: Iterator[bytes]) -> list[str]:
         text = map(bytes.decode, lines)
@@ -185,10 +183,11 @@ def _needs_no_conversion(block: bytes) -> bool:
     return block.isascii() and b"\0" not in block and not has_lone_return
 
 
-def _joined(pieces: tuple[np.ndarray, ...]) -> np.ndarray:
+def _joined(pieces: tuple[np.ndarray, ...], room: np.ndarray) -> np.ndarray:
     """Numbers only if every piece is: NumPy would turn a piece of TRUE and FALSE into 1 and 0."""
-    are_numbers = all(piece.dtype.kind in "fiu" for piece in pieces)
-    return np.concatenate(pieces, dtype=None if are_numbers else object)
+    if all(piece.dtype.kind in "fiu" for piece in pieces):
+        return np.concatenate(pieces, out=room)
+    return np.concatenate(pieces, dtype=object)
 
 
 def _separators_in_quotes(line: bytes, sep: bytes) -> int | None:

@@ -40,7 +40,7 @@ class Sheet:
         self.decimal = decimal or find_decimal(typed)
         self._values = values
         filled = (any(str(value).strip() for value in row) for row in values)
-        self.widths = {line: values.shape[1] for line, used in enumerate(filled, 1) if used}
+        self.widths = np.array([False, *filled]) * values.shape[1]
 
     def row(self, line: int) -> Row:
         return Row(line, [_cell_text(value) for value in self._values[line - 1]])
