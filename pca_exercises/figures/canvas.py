@@ -10,6 +10,7 @@ import numpy as np
 from IPython.display import display
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 # Okabe and Ito's palette, which readers with colour blindness can tell apart.
 BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
@@ -22,7 +23,8 @@ SHARPNESS = 1.5
 
 def side_by_side(count: int, size: tuple[float, float] = (4.2, 3.6)) -> list[Axes]:
     """A new figure with this many axes in a row, each of this size in inches."""
-    figure = plt.figure(figsize=(size[0] * count, size[1]), layout="constrained")
+    layout = ConstrainedLayoutEngine(w_pad=0.09, h_pad=0.09)
+    figure = plt.figure(figsize=(size[0] * count, size[1]), layout=layout)
     axes = [figure.add_subplot(1, count, index + 1) for index in range(count)]
     for ax in axes:
         ax.spines[["top", "right"]].set_visible(False)

@@ -35,7 +35,7 @@ class Slider:
             max=self.high,
             step=self.step,
             description=self.label,
-            style={"description_width": "110px"},
+            style={"description_width": "130px"},
             layout={"width": "460px"},
         )
 
