@@ -4,13 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from pca_exercises.reference import Array
 from pca_exercises.tables.cells import CURRENCIES, is_missing, is_number, read_number
 from pca_exercises.tables.layout import find_decimal
-from pca_exercises.tables.table import TableError, count, listing, quoted
+from pca_exercises.tables.table import Pieces, TableError, count, listing, quoted
 
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|nr|index|key)\.?$|^(id[\W_]|no\.?$|#$))|[a-z]I[Dd]$|编号")
 _CODE_NAME = re.compile(r"(?i)code$|(^|[\W_])(zip|plz|class|label|group|type|target|date)$")
@@ -22,12 +23,16 @@ _WITH_UNIT = re.compile(r"\s*[<>~≤≥-]?\s?\d+([.,]\d+)?\s?[^\d\s]{0,5}\s*")
 class Column:
     name: str
     place: int  # in the file, counted from 0
-    cells: np.ndarray  # text, or numbers if pandas could read them all
+    pieces: Pieces  # text, or numbers if pandas could read them all
     lines: np.ndarray
 
     @property
     def is_text(self) -> bool:
-        return self.cells.dtype == object
+        return self.pieces[0].dtype == object
+
+    @cached_property
+    def cells(self) -> np.ndarray:
+        return np.concatenate(self.pieces)
 
     def census(self, marks: Collection[str]) -> tuple[int, int]:
         """How many cells of this text column are numbers, and how many are words."""
@@ -68,11 +73,11 @@ def read_features(
     columns: list[Column], decimal: str, marks: Collection[str]
 ) -> tuple[Array, list[str]]:
     """The columns side by side, with NaN for missing values, and notes on what was converted."""
-    rows = np.empty((len(columns[0].cells), len(columns)), order="F")
+    rows = np.empty((len(columns[0].lines), len(columns)), order="F")
     converted, faults, strays = [], {}, []
     for j, column in enumerate(columns):
         if not column.is_text:
-            rows[:, j] = column.cells
+            np.concatenate(column.pieces, out=rows[:, j])
             continue
         rows[:, j], unread, dressed = _read_text(column, decimal, marks)
         if unread:

@@ -9,7 +9,7 @@ from pca_exercises.spreadsheets import unguard
 from pca_exercises.tables.columns import Column
 from pca_exercises.tables.grid import Grid, Source, distinct, tidy_name
 from pca_exercises.tables.layout import TOTAL, find_decimal, numeric_columns
-from pca_exercises.tables.table import TableError, count, listing, on_lines, quoted
+from pca_exercises.tables.table import Pieces, TableError, count, listing, on_lines, quoted
 from pca_exercises.tables.textfile import TextFile
 
 
@@ -37,9 +37,9 @@ def sort_columns(
 
     lines = np.array(grid.lines)
     chosen, labels = {}, []
-    for j, values in enumerate(_read(source, grid, [name in wanted for name in names])):
-        column = Column(names[j], j, values, lines)
-        if not given[j] and column.is_text and not "".join(values).strip():
+    for j, pieces in enumerate(_read(source, grid, [name in wanted for name in names])):
+        column = Column(names[j], j, pieces, lines)
+        if not given[j] and column.is_text and not "".join(column.cells).strip():
             continue  # a trailing separator or a margin
         if names[j] != given[j] and grid.header:
             cause = f"repeats the name {given[j]!r}" if given[j] else "has no name"
@@ -48,7 +48,7 @@ def sort_columns(
             chosen[column.name] = column
         else:
             if scores or not isinstance(source, TextFile) or not column.is_text:
-                column.cells = np.array(list(map(as_saved, values)), object)
+                column.cells = np.array(list(map(as_saved, column.cells)), object)
             labels.append(column)
     if not chosen:
         raise TableError(
@@ -60,7 +60,7 @@ def sort_columns(
     return [chosen[name] for name in asked or chosen if name in chosen], labels
 
 
-def _read(source: Source, grid: Grid, wanted: list[bool]) -> list[np.ndarray]:
+def _read(source: Source, grid: Grid, wanted: list[bool]) -> list[Pieces]:
     """The first rows show which columns to try as numbers, and mostly the decimal mark too."""
     numeric = {j for j in numeric_columns(grid.sample) if j < len(wanted) and wanted[j]}
     if isinstance(source, TextFile) and not source.decimal:

@@ -10,6 +10,8 @@ import numpy as np
 from pca_exercises.datasets import Dataset
 from pca_exercises.errors import CourseError
 
+Pieces = tuple[np.ndarray, ...]  # a column, in the parts that were read side by side
+
 
 class TableError(CourseError, ValueError):
     """The file cannot be read or written as asked. The message names the cause and the remedy."""

@@ -6,18 +6,22 @@ import os
 import re
 import warnings
 from bisect import bisect_left
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 
 from pca_exercises.tables.layout import HEAD_ROWS, SEPARATORS, Row, find_separator
 from pca_exercises.tables.lines import Opener, in_each_block, survey
-from pca_exercises.tables.table import TableError, on_lines, require_size
+from pca_exercises.tables.table import Pieces, TableError, on_lines, require_size
+
+if TYPE_CHECKING:
+    from bs4 import UnicodeDammit
 
 MAX_BYTES = 1_000_000_000
 LINES_PER_THREAD = 10_000  # with fewer, another thread gains nothing
@@ -35,7 +39,7 @@ class TextFile:
         require_size(path, path.stat().st_size, MAX_BYTES)
         self.notes: list[str] = []
         self._open: Opener = lambda: path.open("rb")
-        if encoding or not all(in_each_block(self._open, _needs_no_conversion)):
+        if encoding or not all(in_each_block(self._open, _is_ready_for_pandas)):
             self._open = partial(io.BytesIO, _LONE_RETURN.sub(b"\n", self._as_utf8(path, encoding)))
         with self._open() as stream:
             declared = re.match(rb'(?i)"?sep=([\t -~])"?[,;\t]*\r?\n', stream.readline())
@@ -60,8 +64,8 @@ class TextFile:
         """With commas and no quotes, a cell too many is more likely a decimal comma."""
         return self.sep != "," or self._text(header.line, header.line).startswith(b'"')
 
-    def columns(self, lines: list[int], width: int, numeric: set[int]) -> list[np.ndarray]:
-        """Every column: as floats if it is in `numeric` and all plain numbers, else as text."""
+    def columns(self, lines: list[int], width: int, numeric: set[int]) -> list[Pieces]:
+        """Every column: as numbers if it is in `numeric` and all plain numbers, else as text."""
         columns = self._parse(lines, width, list(range(width)), numeric)
         if irregular := [j for j in sorted(numeric) if not _plain_numbers(columns[j])]:
             columns |= self._parse(lines, width, irregular, set())
@@ -75,7 +79,7 @@ class TextFile:
 
     def _parse(
         self, lines: list[int], width: int, wanted: list[int], numeric: set[int]
-    ) -> dict[int, np.ndarray]:
+    ) -> dict[int, Pieces]:
         import pandas as pd
 
         # Before 3.1, pandas reads 17 digits and counts leading zeros among them.
@@ -105,11 +109,9 @@ class TextFile:
 
         size = max(LINES_PER_THREAD, len(lines) // (os.cpu_count() or 1) + 1)
         parts = [lines[start : start + size] for start in range(0, len(lines), size)]
-        room = np.empty((len(wanted), len(lines)))  # one large block is quicker to get than many
         quiet = warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning)
         with quiet, ThreadPoolExecutor(len(parts)) as threads:
-            pieces = zip(*threads.map(read, parts), strict=True)
-            return dict(zip(wanted, threads.map(_joined, pieces, room), strict=True))
+            return dict(zip(wanted, zip(*threads.map(read, parts), strict=True), strict=True))
 
     def _with_header(self, lines: list[int], width: int) -> BinaryIO:
         """These lines below one of `width` cells, which tells pandas how wide the table is."""
@@ -122,8 +124,6 @@ class TextFile:
         return io.BytesIO(b"".join([self.sep.join("x" * width).encode(), b"\n", *pieces]))
 
     def _as_utf8(self, path: Path, encoding: str | None) -> bytes:
-        from bs4 import UnicodeDammit
-
         data = path.read_bytes()
         if encoding:
             try:
@@ -131,7 +131,7 @@ class TextFile:
             except (LookupError, UnicodeError) as error:
                 raise TableError(f"encoding={encoding!r} does not fit the file: {error}.") from None
         else:
-            decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+            decoded = _decode(data)
             used = decoded.original_encoding or "utf-8"
             if not used.startswith("utf") or decoded.contains_replacement_characters:
                 self.notes.append(
@@ -145,7 +145,7 @@ class TextFile:
                 f"{path.name} is not plain text: it has zero bytes in it. Save it as CSV or .xlsx "
                 'or, if it is text, name its encoding, such as encoding="utf-16-le".'
             )
-        return data.removeprefix("\ufeff".encode())
+        return data.removeprefix(BOM_UTF8)
 
     def _index(self, stream: BinaryIO) -> np.ndarray:
         """Number the rows and count their cells: pandas does neither, and pads short rows."""
@@ -161,14 +161,12 @@ class TextFile:
             line = stream.readline()
             if line[0] in blank and not line.lstrip(blank) and not line.count(b'"') % 2:
                 widths[number] = 0
-            elif not spaces and (inside := _separators_in_quotes(line, sep)) is not None:
-                widths[number] -= inside
-            else:
-                widths[number] = len(self._cells(chain([line], _run_on(stream, number))))
-                if (last := bisect_left(ends, stream.tell(), number)) > number:
-                    spanning.append(number)
-                    ends[number:last] = ends[last]
-                    widths[number + 1 : last + 1] = 0
+                continue
+            widths[number] = len(self._cells(chain([line], _run_on(stream, number))))
+            if (last := bisect_left(ends, stream.tell(), number)) > number:
+                spanning.append(number)
+                ends[number:last] = ends[last]
+                widths[number + 1 : last + 1] = 0
         if spanning:
             self.notes.append(f"A quoted cell runs on over several lines at {on_lines(spanning)}.")
         return widths
@@ -178,27 +176,17 @@ class TextFile:
         return next(csv.reader(text, delimiter=self.sep, skipinitialspace=self._spaced))
 
 
-def _needs_no_conversion(block: bytes) -> bool:
-    has_lone_return = b"\r" in block and _LONE_RETURN.search(block)
-    return block.isascii() and b"\0" not in block and not has_lone_return
+def _decode(data: bytes) -> "UnicodeDammit":
+    from bs4 import UnicodeDammit
+
+    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
 
 
-def _joined(pieces: tuple[np.ndarray, ...], room: np.ndarray) -> np.ndarray:
-    """Numbers only if every piece is: NumPy would turn a piece of TRUE and FALSE into 1 and 0."""
-    if all(piece.dtype.kind in "fiu" for piece in pieces):
-        return np.concatenate(pieces, out=room)
-    return np.concatenate(pieces, dtype=object)
-
-
-def _separators_in_quotes(line: bytes, sep: bytes) -> int | None:
-    """None if a quote stays open or stands inside a cell, as in 5" nail."""
-    pieces = line.split(b'"')
-    if not len(pieces) % 2:
-        return None
-    for before in pieces[:-1:2]:
-        if before and not before.endswith(sep):
-            return None
-    return b"".join(pieces[1::2]).count(sep)
+def _is_ready_for_pandas(block: bytes) -> bool:
+    """If every block is, the file is read where it lies, and not from a copy in memory."""
+    if b"\0" in block or b"\r" in block and _LONE_RETURN.search(block):
+        return False
+    return not block.startswith(BOM_UTF8) and _decode(block).original_encoding == "utf-8"
 
 
 def _run_on(lines: Iterator[bytes], start: int) -> Iterator[bytes]:
@@ -212,5 +200,6 @@ def _run_on(lines: Iterator[bytes], start: int) -> Iterator[bytes]:
     raise TableError(f'Line {start} opens a quote (") that is never closed. Remove or close it.')
 
 
-def _plain_numbers(column: np.ndarray) -> bool:
-    return column.dtype.kind in "fiu" and not np.isinf(column).any() and not np.isnan(column).all()
+def _plain_numbers(pieces: Pieces) -> bool:
+    is_finite = all(piece.dtype.kind in "fiu" and not np.isinf(piece).any() for piece in pieces)
+    return is_finite and not all(np.isnan(piece).all() for piece in pieces)

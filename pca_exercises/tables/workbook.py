@@ -11,7 +11,7 @@ import numpy as np
 
 from pca_exercises.tables.cells import StoredNumber, is_number
 from pca_exercises.tables.layout import Row, find_decimal
-from pca_exercises.tables.table import TableError, listing, on_lines, require_size
+from pca_exercises.tables.table import Pieces, TableError, listing, on_lines, require_size
 
 MAX_UNPACKED_BYTES = 400_000_000
 
@@ -48,9 +48,9 @@ class Sheet:
     def may_have_row_names(self, header: Row) -> bool:
         return False
 
-    def columns(self, lines: list[int], width: int, numeric: set[int]) -> list[np.ndarray]:
+    def columns(self, lines: list[int], width: int, numeric: set[int]) -> list[Pieces]:
         body = self._values[np.array(lines) - 1]
-        return [np.array([_cell_text(value) for value in column], object) for column in body.T]
+        return [(np.array(list(map(_cell_text, column)), object),) for column in body.T]
 
 
 def _read_sheet(path: Path, sheet: str | int | None) -> tuple[str, list[str], np.ndarray]:

@@ -25,7 +25,7 @@ CLOCK = time.perf_counter
 def frame(n, d=50):
     values = np.random.default_rng(0).normal(50, 20, (n, d)).round(4)
     table = pd.DataFrame(values, columns=[f"x{j}" for j in range(d)])
-    table.insert(0, "site", np.array(["north", "south", "Zurich"])[np.arange(n) % 3])
+    table.insert(0, "site", np.array(["north", "south", "Zürich"])[np.arange(n) % 3])
     return table
 
 
@@ -56,15 +56,14 @@ def compare(name, path, repeats=5, read=pd.read_csv):
 
 def forms(folder):
     text = frame(100_000).to_csv(index=False, lineterminator="\n")
-    accented = text.replace("Zurich", "Zürich")
-    european = accented.replace(",", ";").replace(".", ",")
+    european = text.replace(",", ";").replace(".", ",")
     clean, other = folder / "clean.csv", folder / "other.csv"
     clean.write_bytes(text.encode())
     for name, (content, options) in {
         "clean": (text.encode(), {}),
-        "accents in a label": (accented.encode(), {}),
         "quoted labels": (text.replace("north", '"n"').replace("south", '"s, w"').encode(), {}),
         "missing values": (text.replace(",50.1234,", ",NA,").replace(",50.5,", ",,").encode(), {}),
+        "Excel's CSV UTF-8": (text.replace("\n", "\r\n").encode("utf-8-sig"), {}),
         "title, semicolons, cp1252": (
             f"Survey\n\n{european}".encode("cp1252"),
             {"sep": ";", "decimal": ",", "skiprows": 2, "encoding": "cp1252"},

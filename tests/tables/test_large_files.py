@@ -1,5 +1,8 @@
 """Files that are read in several blocks, and by several threads."""
 
+import csv
+import io
+
 import numpy as np
 import pytest
 
@@ -36,3 +39,21 @@ def test_a_whole_piece_of_words_is_not_read_as_numbers(tmp_path):
     (tmp_path / "a.csv").write_text("x,y\n" + "".join(f"1.5,{cell}\n" for cell in cells))
     with pytest.raises(TableError, match="on line 1004"):
         load_table(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_plain_line_has_as_many_cells_as_the_csv_module_finds(seed):
+    rng = np.random.default_rng(seed)
+    text = ["".join(rng.choice([*'ab,,"" é'], rng.integers(9))) + "\n" for _ in range(300)]
+    found = lines.survey(lambda: io.BytesIO("".join(text).encode()), b",", b', "\n')
+    plain = [text[number] for number in np.flatnonzero(found.is_plain)]
+    assert any('"' in line for line in plain)
+    widths = [len(cells) for cells in csv.reader(plain)]
+    assert (found.separators[found.is_plain] + 1).tolist() == widths
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
+def test_an_accent_far_down_the_file_is_read(encoding, tmp_path):
+    text = "site,x,y\n" + "north,1.5,2\n" * 50 + "Zürich,2.5,3\n"
+    (tmp_path / "a.csv").write_text(text, encoding)
+    assert load_table(tmp_path / "a.csv").labels["site"][-1] == "Zürich"
