@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup, escape
 
 from pca_exercises.grading.table import number
@@ -11,7 +11,7 @@ from pca_exercises.grading.table import number
 
 def load_template(package: str, name: str, **filters: Callable[..., object]) -> Template:
     environment = Environment(
-        loader=PackageLoader(package),
+        loader=ChoiceLoader([PackageLoader(package), PackageLoader(__package__)]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from pca_exercises.checking.exercise import BAD_INPUT, EDGE_CASES, EXAMPLE, Case, Rng
-from pca_exercises.reference import Array
+from pca_exercises.reference import Array, State, projecteer, reconstrueer
 
 FOUR_POINTS = Case("the four points", {"rows": [[0, 0], [0, 2], [4, 0], [4, 2]]}, EXAMPLE)
 
@@ -135,3 +135,8 @@ def table(rows: Any) -> Array:
 def spread(rows: Any) -> float:
     """The size of the differences within a table, which tolerances are measured against."""
     return float(np.ptp(table(rows), axis=0).max())
+
+
+def residuals(rows: Any, state: State, back: State | None = None) -> Array:
+    """What reconstruction misses. Some mistakes take another state on the way back."""
+    return table(rows) - reconstrueer(projecteer(rows, state), back or state)

@@ -12,6 +12,7 @@ from pca_exercises.lessons.cases import (
     FOUR_POINTS,
     edge_tables,
     random_table,
+    residuals,
     spread,
     table,
     with_args,
@@ -163,12 +164,8 @@ RECONSTRUEER = Exercise(
 )
 
 
-def _residuals(rows: Any, state: State, back: State | None = None) -> Array:
-    return table(rows) - reconstrueer(projecteer(rows, state), back or state)
-
-
-def _mean_square(residuals: Array) -> float:
-    return float((residuals**2).sum(axis=1).mean())
+def _mean_square(misses: Array) -> float:
+    return float((misses**2).sum(axis=1).mean())
 
 
 RECONSTRUCTION_ERROR = Exercise(
@@ -194,7 +191,7 @@ RECONSTRUCTION_ERROR = Exercise(
             RECENTRES,
             examples=(
                 lambda x, state: reconstruction_error(x, _with_own_mean(x, state)),
-                lambda x, state: _mean_square(_residuals(x, _with_own_mean(x, state), state)),
+                lambda x, state: _mean_square(residuals(x, _with_own_mean(x, state), state)),
                 lambda x, state: reconstruction_error(x, _refitted(x, state)),
             ),
         ),
@@ -202,31 +199,31 @@ RECONSTRUCTION_ERROR = Exercise(
             "mean_not_added_back",
             "You compare the rows with a reconstruction that is still centred on zero.",
             'Add state["mean"] back before you compare, or let `reconstrueer` do it.',
-            (lambda x, state: _mean_square(_residuals(x, state, _without_mean(state))),),
+            (lambda x, state: _mean_square(residuals(x, state, _without_mean(state))),),
         ),
         Mistake(
             "mean_over_entries",
             "Your error is d times too small: you average over all n × d entries.",
             "A squared distance is a sum over the features. Sum along each row, then average.",
-            (lambda x, state: (_residuals(x, state) ** 2).mean(),),
+            (lambda x, state: (residuals(x, state) ** 2).mean(),),
         ),
         Mistake(
             "sum_not_mean",
             "Your error is n times too large: it is the total over the rows.",
             "Divide by the number of rows.",
-            (lambda x, state: (_residuals(x, state) ** 2).sum(),),
+            (lambda x, state: (residuals(x, state) ** 2).sum(),),
         ),
         Mistake(
             "distance_not_squared",
             "You average the distances, and their squares are asked for.",
             "np.linalg.norm takes a square root. Square each distance, or just sum the squares.",
-            (lambda x, state: np.linalg.norm(_residuals(x, state), axis=1).mean(),),
+            (lambda x, state: np.linalg.norm(residuals(x, state), axis=1).mean(),),
         ),
         Mistake(
             "summed_down_the_columns",
             "You sum down the columns and average over the features: the axes are swapped.",
             "A row's squared distance is a sum along that row, axis=1.",
-            (lambda x, state: _mean_square(_residuals(x, state).T),),
+            (lambda x, state: _mean_square(residuals(x, state).T),),
         ),
         Mistake(
             "root_of_the_error",
@@ -238,7 +235,7 @@ RECONSTRUCTION_ERROR = Exercise(
             "divides_by_n_minus_1",
             "You divide by n - 1, as a variance does.",
             "This error is a plain mean over the rows: divide by n.",
-            (lambda x, state: (_residuals(x, state) ** 2).sum() / max(len(x) - 1, 1),),
+            (lambda x, state: (residuals(x, state) ** 2).sum() / max(len(x) - 1, 1),),
         ),
     ),
 )

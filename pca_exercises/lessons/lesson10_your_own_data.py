@@ -15,7 +15,7 @@ from pca_exercises.checking.exercise import (
     own_work,
 )
 from pca_exercises.datasets import four_points, ten_points
-from pca_exercises.lessons.cases import random_table
+from pca_exercises.lessons.cases import random_table, residuals
 from pca_exercises.lessons.lesson05_explained_variance import components_needed
 from pca_exercises.lessons.scores import judge_scores, score_mistake
 from pca_exercises.orientation import orient
@@ -26,7 +26,6 @@ from pca_exercises.reference import (
     fit_pca,
     fit_scaler,
     projecteer,
-    reconstrueer,
     standardize,
 )
 
@@ -196,7 +195,7 @@ ANALYSE = Exercise(
 
 
 def _squares(rows: Array, state: State) -> Array:
-    return (rows - reconstrueer(projecteer(rows, state), state)) ** 2
+    return residuals(rows, state) ** 2
 
 
 def _row_errors(rows: Array, state: State) -> Array:
