@@ -57,7 +57,7 @@ def plot_components(rows: ArrayLike, state: State, *, ax: Axes | None = None) ->
         arrow = 2 * np.sqrt(max(eigenvalue, 0)) * v
         ax.quiver(*state["mean"], *arrow, color=colour, scale_units="xy", scale=1, zorder=5)
         ax.plot([], [], color=colour, linewidth=2.5, label=f"PC{number}")
-    ax.legend(loc="upper left", frameon=False)
+    ax.legend(loc="lower right", frameon=False)
     return ax
 
 
@@ -82,7 +82,7 @@ def plot_reconstruction(rows: ArrayLike, state: State, *, ax: Axes | None = None
         label="reconstruction",
         zorder=4,
     )
-    ax.legend(loc="upper left", frameon=False, ncols=2)
+    ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.22), frameon=False, ncols=2)
     return ax
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import ipywidgets as widgets
 from IPython.display import display
 
-from pca_exercises.figures.canvas import show
+from pca_exercises.figures.canvas import BLUE, show
 from pca_exercises.figures.scene import Scene
 from pca_exercises.figures.static import draw_scene
 from pca_exercises.figures.svg import to_svg
@@ -35,7 +35,7 @@ class Slider:
             max=self.high,
             step=self.step,
             description=self.label,
-            style={"description_width": "130px"},
+            style={"description_width": "130px", "handle_color": BLUE},
             layout={"width": "460px"},
         )
 
