@@ -1,6 +1,5 @@
 """The files of a zip or a folder, listed alike. Nothing is unpacked or followed here."""
 
-import os
 import re
 import stat
 import zlib
@@ -19,8 +18,9 @@ from pca_exercises.grading.submission import NOTEBOOK_ENDINGS
 from pca_exercises.lms import limits
 from pca_exercises.lms.names import DEEPEST
 
-CLUTTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"}
 SIGNS_OF_PYTHON = {"pyvenv.cfg", "conda-meta"}
+CLUTTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini", *SIGNS_OF_PYTHON}
+HIDDEN = re.compile(r"\.+[\w~#]")  # not ". Name", as Moodle shows someone who has only one
 OTHER_ARCHIVES = ".rar", ".7z", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz"
 LEAVES = "has a path that leaves the folder"
 LINK = "is a link, not a file"
@@ -93,8 +93,9 @@ def list_zip(archive: ZipFile, encoding: str | None, prefix: str = "") -> Listin
     }
 
     def is_clutter(parts: tuple[str, ...]) -> bool:
-        in_environment = any(parts[:depth] in environments for depth in range(1, DEEPEST))
-        return in_environment or any(map(_is_clutter, parts))
+        """`python -m venv .` makes an environment of the work's folder, so its own files stay."""
+        above = (parts[:depth] for depth in range(1, min(len(parts) - 1, DEEPEST)))
+        return not environments.isdisjoint(above) or any(map(_is_clutter, parts))
 
     kept = [entry for entry in files if entry.fault == LEAVES or not is_clutter(entry.parts)]
     return Listing(kept, len(files) - len(kept))
@@ -126,19 +127,21 @@ def _fault(info: ZipInfo) -> str:
 
 
 def _is_clutter(name: str) -> bool:
-    return name.startswith(".") or name in CLUTTER
+    return name in CLUTTER or bool(HIDDEN.match(name))
 
 
 def list_folder(root: Path) -> Listing:
     """Stops once it is past the limit on files."""
     listing, folders = Listing(), [root]
     while folders and len(listing.entries) <= limits.DOWNLOAD_FILES:
-        for path in sorted(folders.pop().iterdir()):
+        folder = folders.pop()
+        paths = sorted(folder.iterdir())
+        is_environment = folder != root and any(path.name in SIGNS_OF_PYTHON for path in paths)
+        for path in paths:
             status = path.lstat()
-            is_folder = stat.S_ISDIR(status.st_mode)
-            if _is_clutter(path.name) or is_folder and _is_environment(path):
+            if _is_clutter(path.name) or is_environment and path.is_dir():
                 listing.clutter += 1
-            elif is_folder:
+            elif stat.S_ISDIR(status.st_mode):
                 folders.append(path)
             else:
                 parts = path.relative_to(root).parts
@@ -146,7 +149,3 @@ def list_folder(root: Path) -> Listing:
                 details = status.st_size, status.st_mtime, partial(FileIO, path), fault
                 listing.entries.append(Entry("/".join(parts), parts, *details))
     return listing
-
-
-def _is_environment(folder: Path) -> bool:
-    return any(os.path.lexists(folder / sign) for sign in SIGNS_OF_PYTHON)

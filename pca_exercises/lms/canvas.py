@@ -10,6 +10,7 @@ from pca_exercises.handouts.files import zip_bytes
 from pca_exercises.lms.ledger import System
 from pca_exercises.lms.returns import Export, LeftOut, Roster, Work
 from pca_exercises.lms.worksheets import Rows, WorksheetFile, as_text, csv_bytes, points_in
+from pca_exercises.spreadsheets import as_spreadsheet_text
 
 KIND = "a gradebook export from Canvas, whose columns start with Student, ID and Section"
 HEADER = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"]
@@ -115,7 +116,8 @@ def _who(key: str, work: Work, gradebook: Gradebook | None, export: Export) -> l
     if key.startswith("login:"):
         # Given their name, Canvas would fall back on the first student who has it.
         export.note("Without a Canvas id, the student id is given as the login", work)
-        return [as_text(work.student_id), "", "", as_text(work.student_id), ""]
+        login = as_spreadsheet_text(work.student_id)  # Canvas knows 00123, but not '00123
+        return [login, "", "", login, ""]
     row = gradebook.students[key] if gradebook else {}
     name = row.get("Student") or work.result.name or work.student_id
     name = name.replace(POINTS_POSSIBLE, POINTS_POSSIBLE.lower())  # or it would be that row

@@ -29,6 +29,13 @@ class FolderSorter:
                 break
             entries = folders.pop(worked[0])
             result.unplaced += [(e.label, NAMELESS) for rest in folders.values() for e in rest]
+        groups = [name for name in worked if self._may_be_group(name, folders[name])]
+        if groups and 2 * len(groups) >= len(worked):
+            raise CourseError(
+                f"{groups[0]!r} has the same notebooks in several folders, so it may be a group's "
+                "folder and not a learner's. Give --from once for each group's folder, or put "
+                "each learner's notebooks straight in their own."
+            )
         for name, files in sorted(folders.items()):
             self._add(name, files, result)
         return result
@@ -52,6 +59,18 @@ class FolderSorter:
             f"Is {name!r} or {inner[0]!r} the learner's folder? Put each learner's notebooks "
             "straight in their own folder, and give --from the folder that holds those."
         )
+
+    def _may_be_group(self, name: str, entries: list[Entry]) -> bool:
+        """Whether it has no work of its own, and two folders in it have a file of one name."""
+        loose, folders = _split(entries)
+        if name in self.students or any(entry.may_hold_work for entry in loose):
+            return False
+        names = [
+            file_name
+            for folder in folders.keys() - {"solutions", *self.assignments}
+            for file_name in {e.parts[-1] for e in folders[folder] if e.may_hold_work}
+        ]
+        return len(set(names)) < len(names)
 
     def _could_be_one_learners(self, entries: list[Entry]) -> bool:
         """Whether they are the assignment's notebooks, each only once."""

@@ -9,6 +9,7 @@ from pca_exercises.lms.ledger import Learner, Ledger, Owner, System, other_ledge
 from pca_exercises.lms.names import as_name, new_student_id
 
 Fields = dict[str, str | None]
+BY_USER_NAME = System.BLACKBOARD, System.FOLDERS
 
 
 def gradebook_students(classroom: Classroom) -> dict[str, dict[str, str]]:
@@ -26,17 +27,23 @@ class Register:
     def __init__(self, classroom: Classroom, ledger: Ledger) -> None:
         self.ledger = ledger
         ledgers = [*other_ledgers(classroom, ledger.assignment), ledger]
-        imported = {student_id for each in ledgers for student_id in each.learners}
+        owners = [
+            (owner, student_id, each is ledger)
+            for each in ledgers
+            for student_id, learner in each.learners.items()
+            for owner in learner.owners
+        ]
         rows = gradebook_students(classroom)
         known = {*rows, *(as_name(path.name) for path in classroom.submitted.glob("[!.]*"))}
-        self.taken = {student_id.lower() for student_id in known | imported}
-        self.persons = {f"user:{student_id}": student_id for student_id in known - imported}
+        known |= {student_id for _, student_id, _ in owners}
+        self.taken = {student_id.lower() for student_id in known}
+        # The id made from one learner's user name may be the very user name of another.
+        from_names = {student_id for owner, student_id, _ in owners if owner.system in BY_USER_NAME}
+        self.persons = {f"user:{student_id}": student_id for student_id in known - from_names}
         self.persons |= _roster_persons(rows)
         self.keys: dict[tuple[System, str], str] = {}
-        for each in ledgers:
-            for student_id, learner in each.learners.items():
-                for owner in learner.owners:
-                    self._remember(owner, student_id, each is ledger)
+        for entry in owners:
+            self._remember(*entry)
         self.uploads = {
             file_id: student_id
             for student_id, learner in ledger.learners.items()
@@ -54,6 +61,7 @@ class Register:
             self.keys.get((owner.system, owner.key))
             or self._unmasked(delivery)
             or self._same_person(owner)
+            or self.persons.get(f"passing:{_passing_id(self.ledger.assignment, owner)}")
             or new_student_id(owner.wish, self.taken)
         )
         self.taken.add(student_id.lower())
@@ -85,11 +93,17 @@ class Register:
         return None
 
 
+def _passing_id(assignment: str, owner: Owner) -> str:
+    """The gradebook's record of an id that holds for one assignment. It outlives the ledger."""
+    return f"{assignment}/{owner.key}"
+
+
 def _roster_persons(rows: dict[str, dict[str, str]]) -> dict[str, str]:
     """What the gradebook says of its students, where it says it of only one."""
     persons: dict[str, list[str]] = {}
     for student_id, row in rows.items():
-        for kind, value in ("canvas", row["lms_user_id"]), ("email", row["email"].casefold()):
+        lms = "passing" if is_passing(row["lms_user_id"]) else "canvas"
+        for kind, value in (lms, row["lms_user_id"]), ("email", row["email"].casefold()):
             if value:
                 persons.setdefault(f"{kind}:{value}", []).append(student_id)
     return {person: ids[0] for person, ids in persons.items() if len(ids) == 1}
@@ -129,5 +143,6 @@ def _ids(learner: Learner, old: dict[str, str], assignment: str) -> Fields:
     persons = dict(owner.person.split(":", 1) for owner in learner.owners if owner.person)
     lms_user_id = old.get("lms_user_id")
     if not lms_user_id or is_passing(lms_user_id):
-        lms_user_id = persons.get("canvas") if persons else f"{assignment}/{learner.owners[-1].key}"
+        passing = _passing_id(assignment, learner.owners[-1])
+        lms_user_id = persons.get("canvas") if persons else passing
     return {"email": old.get("email") or persons.get("email"), "lms_user_id": lms_user_id}

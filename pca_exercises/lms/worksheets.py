@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -46,8 +47,9 @@ class WorksheetFile:
                     self.notes.extend(UNICODE_NOTE for note in source.notes if "encoding" in note)
                     return parsed
         except (TableError, csv.Error) as error:
-            cause = str(error).splitlines()[0]  # the rest advises on `load_table`
-            raise CourseError(f"Cannot read {name}: {cause} {ADVICE}") from None
+            # What follows the first sentence advises on `load_table`.
+            cause = re.split(r"\.(?:\s|$)", str(error).replace(name, "it"))[0]
+            raise CourseError(f"Cannot read {name}: {cause}. {ADVICE}") from None
         raise CourseError(f"{name} is not {kind}. {ADVICE}")
 
     def _readings(self) -> Iterator[Sheet | TextFile]:

@@ -130,11 +130,12 @@ def test_an_import_that_was_not_graded_is_left_out(
 
 
 def test_learners_from_folders_go_by_their_login(unit_class, regrade, export, tmp_path):
-    for student in "s11", "12", "Same Name", "s14@example.invalid":
+    for student in "s11", "12", "007", "Same Name", "s14@example.invalid":
         write_files(unit_class.submitted / student / "unit", DONE)
     regrade(unit_class)
     export("canvas")
-    assert ["s11", "", "", "s11", "", "13"] in exported(unit_class, "canvas")[0]
+    for login in "s11", "007":
+        assert [login, "", "", login, "", "13"] in exported(unit_class, "canvas")[0]
     people = [(11, "One", "S11"), (12, "Same Name", "a"), (13, "Same Name", "b")]
     said = export("canvas", "--worksheet", save_csv(tmp_path / "c.csv", canvas_rows(people)))
     assert [row[1] for row in exported(unit_class, "canvas")[0][2:]] == ["11"]
@@ -248,6 +249,14 @@ def test_a_worksheet_in_a_named_encoding(tmp_path):
 def test_a_spoilt_worksheet_is_refused(tmp_path, rows, message):
     with pytest.raises(CourseError, match=message):
         read_moodle(WorksheetFile(save_csv(tmp_path / "sheet.csv", rows)))
+
+
+@pytest.mark.parametrize("content", [b"\xd0\xcf\x11\xe0" + bytes(99), zipped({"content.xml": b""})])
+def test_another_format_gets_one_piece_of_advice(tmp_path, content):
+    (path := tmp_path / "1. week.xls").write_bytes(content)
+    with pytest.raises(CourseError, match=r"^Cannot read 1. week.xls: it .*\. Give") as raised:
+        read_moodle(WorksheetFile(path))
+    assert str(raised.value).count("CSV") == 1
 
 
 def test_a_moodle_participant_is_not_absent_from_other_assignments(unit_class, from_moodle):

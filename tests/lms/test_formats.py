@@ -46,6 +46,10 @@ DOWNLOADS = {
         {"same-name-21": A, "same-name-22": B},
     ),
     "Moodle, before 4.1": (moodle("Ученик", 21, A, "_/"), {"moodle-21": A}),
+    "Moodle, a dot for a first name": (
+        moodle(". One", 21, A) | moodle("., Two", 22, B, "_"),
+        {"one-21": A, "two-22": B},
+    ),
     "Moodle, flat": (
         moodle("One", 21, A, "_") | {"One_21_assignsubmission_onlinetext_onlinetext.html": b"t"},
         {"one-21": A | {"onlinetext.html": b"t"}},
@@ -57,6 +61,15 @@ DOWNLOADS = {
     "a folder per learner": (
         under("s1/", A) | under("Élève Deux/deep/er/", B) | under("学生/", A) | under("nul/", B),
         {"s1": A, "eleve-deux": B, "learner": A, "nul-learner": B},
+    ),
+    "a folder per learner, one of them an environment": (
+        under("s1/", A | {"pyvenv.cfg": b"", "lib/x.ipynb": b""})
+        | under("s2/", B | {"env/pyvenv.cfg": b"", "env/lib/x.ipynb": b""}),
+        {"s1": A, "s2": B},
+    ),
+    "a folder per learner, one of them with two versions": (
+        under("s1/", A) | under("s2/", B) | under("s3/old/", A) | under("s3/new/", B),
+        {"s1": A, "s2": B, "s3": under("old/", A) | under("new/", B)},
     ),
     "a folder per learner, like Canvas": (
         {f"{who}/sheet_{n}_2_x.ipynb": who.encode() for who in "ab" for n in range(1, 6)},
@@ -118,6 +131,7 @@ def test_files_of_nobody_are_listed_and_not_placed(unit_class, take_in, tmp_path
         ({}, "no work that can be placed"),
         ({"s1/a/first.ipynb": b"", "s1/b/second.ipynb": b""}, "Is 's1' or 'a'"),
         (under("outer/inner/", A), "Is 'outer' or 'inner' the learner's folder"),
+        ({f"{day}/{day}{n}/first.ipynb": b"" for day in "mt" for n in "12"}, "'m' has the same"),
     ],
 )
 def test_no_owner_is_guessed(unit_class, take_in, tmp_path, files, message):
@@ -185,6 +199,33 @@ def test_the_instructors_roster_is_used_and_kept(unit_class, take_in, tmp_path):
     take_in(save_zip(tmp_path, canvas("one_11", 101, A) | canvas("two_12", 102, B)))
     assert placed(unit_class) == {"s1": A, "two-12-2": B}
     assert names(unit_class)["s1"] == "As Entered"
+
+
+@pytest.mark.parametrize("first", [canvas("one_11", 101, A), moodle("One", 11, A)])
+def test_a_folder_named_by_student_id_is_that_students(unit_class, take_in, tmp_path, first):
+    take_in(save_zip(tmp_path, first))
+    take_in(save_zip(tmp_path, under("one-11/", B), day=2))
+    assert placed(unit_class) == {"one-11": B}
+
+
+def test_an_id_made_from_a_folders_name_is_not_another_folders(unit_class, take_in, tmp_path):
+    take_in(save_zip(tmp_path, under("Élève/", A)))
+    take_in(save_zip(tmp_path, under("eleve/", B), day=2))
+    assert placed(unit_class) == {"eleve": A, "eleve-2": B}
+
+
+@pytest.mark.parametrize(
+    "files", [canvas("one_11", 101, A), canvas("anon_aB3xY", 101, A), moodle("One", 21, A)]
+)
+def test_students_outlive_a_damaged_ledger(unit_class, take_in, tmp_path, files):
+    take_in(download := save_zip(tmp_path, files))
+    before = names(unit_class)
+    (ledger := unit_class.root / "attempts/unit/ledger.json").write_text("{")
+    with pytest.raises(CourseError, match="remove it and import each download again"):
+        take_in(download)
+    ledger.unlink()
+    take_in(download)
+    assert names(unit_class) == before
 
 
 def test_any_name_becomes_a_safe_and_distinct_one():
