@@ -14,7 +14,7 @@ from nbgrader import api
 from nbgrader.dbutil import ALEMBIC_DIR
 from nbgrader.utils import is_grade, is_locked, is_solution, is_task
 from sqlalchemy import create_engine
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, selectinload
 
 from pca_exercises.handouts.layout import COURSE_ID, Classroom
 from pca_exercises.handouts.marks import MarksSetAside, given_by_hand
@@ -89,8 +89,12 @@ class GradebookEdit:
         self._record_cells(notebook, copy)
 
     def _remove_notebook(self, notebook: api.Notebook) -> None:
+        # Or each learner's rows are looked up alone, by reading the whole class's every time.
+        rows = map(selectinload, [api.SubmittedNotebook.grades, api.SubmittedNotebook.comments])
+        query = self.session.query(api.SubmittedNotebook).filter_by(notebook_id=notebook.id)
+        submissions = query.options(*rows).all()
         self._remove_cells(notebook, _cells(notebook))
-        self._delete([*notebook.source_cells, *notebook.submissions, notebook])
+        self._delete([*notebook.source_cells, *submissions, notebook])
 
     def _update_notebook(self, notebook: api.Notebook, stem: str, copy: NotebookNode) -> None:
         released = self.classroom.release / notebook.assignment.name / f"{notebook.name}.ipynb"
@@ -120,17 +124,21 @@ class GradebookEdit:
         cells = named_cells(copy)
         self._record_sources(notebook, cells)
         recorded = {(type(row), row.name): row for row in _cells(notebook)}
-        for name, cell in cells.items():
-            for kind, is_of_kind in CELL_KINDS.items():
-                if not is_of_kind(cell):
-                    continue
-                row = recorded.pop((kind, name), None)
-                if row is None:
-                    self._add_cell(notebook, kind, cell)
-                elif kind is not api.SolutionCell:
-                    row.cell_type = cell.cell_type
-                    self._change_points(row, float(cell.metadata.nbgrader.points))
-        self._remove_cells(notebook, list(recorded.values()))
+        wanted = {
+            (kind, name): cell
+            for name, cell in cells.items()
+            for kind, is_of_kind in CELL_KINDS.items()
+            if is_of_kind(cell)
+        }
+        # First, so that a cell that became another kind gets its marks back at once.
+        self._remove_cells(notebook, [row for key, row in recorded.items() if key not in wanted])
+        for (kind, name), cell in wanted.items():
+            row = recorded.get((kind, name))
+            if row is None:
+                self._add_cell(notebook, kind, cell)
+            elif kind is not api.SolutionCell:
+                row.cell_type = cell.cell_type
+                self._change_points(row, float(cell.metadata.nbgrader.points))
 
     def _record_sources(self, notebook: api.Notebook, cells: dict[str, NotebookNode]) -> None:
         recorded = {row.name: row for row in notebook.source_cells}

@@ -1,7 +1,11 @@
 """An assignment as learners get it: their copies of the notebooks, and the data beside them."""
 
+from collections.abc import Iterable
+from contextlib import suppress
 from fnmatch import fnmatch
+from io import BytesIO
 from pathlib import Path
+from zipfile import BadZipFile, ZipFile
 
 from nbformat import NotebookNode
 from nbgrader.coursedir import CourseDirectory
@@ -10,6 +14,7 @@ from pca_exercises.handouts.copies import REGION_MARKER, learner_copy, notebook_
 from pca_exercises.handouts.files import replace_file
 
 IGNORED = [*CourseDirectory().ignore, ".*"]
+PRINTOUTS = ".pdf", ".docx"  # compressed, so no marker shows in them
 
 
 def _files_in(folder: Path) -> dict[str, Path]:
@@ -24,10 +29,7 @@ def _files_in(folder: Path) -> dict[str, Path]:
 def release_files(
     source: Path, notebooks: dict[str, NotebookNode]
 ) -> tuple[dict[str, bytes], list[str]]:
-    """The files to release from a source folder, and the names of those held back.
-
-    An editor's backup, a paired script or a notebook in a subfolder would give the answers away.
-    """
+    """The files to release from a source folder, and the names of those held back."""
     files = {
         f"{stem}.ipynb": notebook_bytes(learner_copy(notebook))
         for stem, notebook in notebooks.items()
@@ -36,11 +38,22 @@ def release_files(
     for name, path in _files_in(source).items():
         if name not in files:
             content = path.read_bytes()
-            if ".ipynb" in name.lower() or REGION_MARKER.search(content.decode("latin-1")):
+            if _may_hold_answers(name, content, notebooks):
                 held_back.append(name)
             else:
                 files[name] = content
     return files, held_back
+
+
+def _may_hold_answers(name: str, content: bytes, stems: Iterable[str]) -> bool:
+    """Such as an editor's backup, a paired script, a printout, or a zip with a notebook in it."""
+    if name.lower().endswith(PRINTOUTS) and any(stem in Path(name).stem for stem in stems):
+        return True
+    names = [name]
+    with suppress(BadZipFile), ZipFile(BytesIO(content)) as archive:
+        names += archive.namelist()
+    has_notebook = any(".ipynb" in each.lower() for each in names)
+    return has_notebook or bool(REGION_MARKER.search(content.decode("latin-1")))
 
 
 def write_release(folder: Path, files: dict[str, bytes]) -> list[str]:

@@ -33,7 +33,7 @@ def problems_in(notebook: NotebookNode) -> Iterator[str]:
     for number, cell in enumerate(notebook.cells, start=1):
         try:
             _check_metadata(cell)
-            if (name := _grade_id(cell)) and first_use.setdefault(name, number) != number:
+            if (name := grade_id(cell)) and first_use.setdefault(name, number) != number:
                 raise CourseError(f"cell {first_use[name]} has the same id. Give each its own.")
             _check_regions(cell)
             if cell.cell_type == "code":
@@ -41,13 +41,13 @@ def problems_in(notebook: NotebookNode) -> Iterator[str]:
                 if is_grade(cell) and not has_own_check:
                     _check_calls(code)
         except CourseError as problem:
-            label = f" ({name})" if (name := _grade_id(cell)) else ""
+            label = f" ({name})" if (name := grade_id(cell)) else ""
             yield f"cell {number}{label}: {problem}"
 
 
-def _grade_id(cell: NotebookNode) -> str | None:
+def grade_id(cell: NotebookNode) -> str:
     metadata = cell.metadata.get("nbgrader")
-    return metadata.get("grade_id") if isinstance(metadata, dict) else None
+    return metadata.get("grade_id", "") if isinstance(metadata, dict) else ""
 
 
 def _check_metadata(cell: NotebookNode) -> None:

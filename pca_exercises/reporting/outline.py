@@ -11,11 +11,12 @@ from nbformat import NotebookNode
 
 from pca_exercises.errors import CourseError
 from pca_exercises.grading.results import ExerciseResult, PartResult
+from pca_exercises.handouts.copies import REGION_MARKER
 from pca_exercises.handouts.layout import Classroom
 from pca_exercises.handouts.sources import read_source
+from pca_exercises.handouts.validation import grade_id
 
 EXERCISE_LABEL = re.compile(r"(Exercise|Question|Written answer)\b")
-REGION_MARKER = re.compile(r"(BEGIN|END) [A-Z ]+$")  # nbgrader's, which read as headings
 OPTION = re.compile(r"^[-*] (\*\*[a-z]\.\*\* .+)", re.MULTILINE)
 
 _parse = mistune.create_markdown(renderer=None, plugins=["math"])
@@ -57,12 +58,8 @@ def read_outline(classroom: Classroom, assignment: str) -> Outline:
             raise CourseError(f"{path}: {error}") from error
         outline.headings |= {(path.stem, name): heading for name, heading in _headings(cells)}
         for above, cell in pairwise(cells):
-            outline.options[path.stem, _grade_id(cell)] = _options_in(above)
+            outline.options[path.stem, grade_id(cell)] = _options_in(above)
     return outline
-
-
-def _grade_id(cell: NotebookNode) -> str:
-    return cell.metadata.get("nbgrader", {}).get("grade_id", "")
 
 
 def _options_in(question: NotebookNode) -> dict[str, str]:
@@ -78,7 +75,7 @@ def _headings(cells: list[NotebookNode]) -> Iterator[tuple[str, str]]:
             is_label = bool(EXERCISE_LABEL.match(text))
             if not (teaches and is_label and level > 2):
                 heading, teaches = text, level > 1 and not is_label
-        yield _grade_id(cell), heading
+        yield grade_id(cell), heading
 
 
 def _headings_in(cell: NotebookNode) -> list[tuple[int, str]]:

@@ -9,8 +9,10 @@ from zipfile import ZipFile
 
 import pytest
 from nbgrader import api
+from sqlalchemy import Engine, event
 
 from pca_exercises.handouts.classroom import new_class, update_class
+from pca_exercises.handouts.files import zip_bytes
 from tests.handouts.commands import snapshot
 from tests.handouts.small_course import (
     SECRET,
@@ -109,6 +111,37 @@ def test_the_marks_of_a_removed_cell_wait_for_its_return(marked, source):
     assert not marked.marks_set_aside.exists()
 
 
+def test_marks_stay_when_a_written_answer_becomes_a_task(marked, source):
+    with editing(source) as notebook:
+        cell = cell_named(notebook, "why")
+        cell.source = "Explain it at the board."
+        cell.metadata.nbgrader.update(grade=False, solution=False, task=True)
+    update(marked)
+    assert_marks_kept(marked)
+    assert not marked.marks_set_aside.exists()
+
+
+def test_dropping_a_notebook_does_not_search_the_marks_once_for_each_learner(marked, source):
+    with marked.gradebook() as gradebook:
+        for student in map(str, range(20)):
+            gradebook.add_student(student)
+            gradebook.add_submission("unit1", student)
+    shutil.copy(source, source.with_name("second.ipynb"))
+    update(marked)
+    source.unlink()
+    statements = []
+
+    def note(connection, cursor, statement, *rest):
+        statements.append(statement)
+
+    event.listen(Engine, "before_cursor_execute", note)
+    try:
+        update_class(marked)
+    finally:
+        event.remove(Engine, "before_cursor_execute", note)
+    assert 0 < sum("\nFROM grade \n" in statement for statement in statements) < 20
+
+
 def test_a_notebook_can_be_dropped_and_brought_back_after_grading(marked, source, tmp_path):
     shutil.copy(source, source.with_name("second.ipynb"))
     assert "unit1/second.ipynb: added" in update(marked)
@@ -142,6 +175,10 @@ def test_data_is_released_but_nothing_that_holds_answers(small_class, source):
         "README.md": b"Due on Friday",
         "doubling.py": f"### BEGIN SOLUTION\n{SECRET}".encode(),
         "old/doubling.ipynb": SECRET.encode(),
+        "doubling.pdf": SECRET.encode(),
+        "slides.pdf": b"%PDF",
+        "backup.zip": zip_bytes({"unit1/doubling.ipynb": source.read_bytes()}),
+        "data/more.zip": zip_bytes({"weights.csv": b"3,4"}),
         ".ipynb_checkpoints/doubling-checkpoint.ipynb": source.read_bytes(),
     }
     for name, content in files.items():
@@ -150,6 +187,12 @@ def test_data_is_released_but_nothing_that_holds_answers(small_class, source):
     assert "source/unit1/doubling.py: not released" in update(small_class)
     handout = handout_files(small_class)
     assert (handout["data/heights.csv"], handout["README.md"]) == (b"1,2", b"Due on Friday")
+    assert files.keys() & handout == {
+        "data/heights.csv",
+        "data/more.zip",
+        "README.md",
+        "slides.pdf",
+    }
     assert b"pip install" in handout["README-pca-course.md"]
     assert SECRET.encode() not in b"".join(handout.values())
 
