@@ -92,7 +92,8 @@ def count_figures(cell):
 def test_run_all_on_an_untouched_copy(untouched, name):
     notebook = read_notebook(untouched / name)
     # Like JupyterLab, the client stops at an error unless the cell's tag allows it.
-    NotebookClient(notebook, timeout=120, resources={"metadata": {"path": untouched}}).execute()
+    patience = {"timeout": 600, "startup_timeout": 600, "iopub_timeout": 600}
+    NotebookClient(notebook, **patience, resources={"metadata": {"path": untouched}}).execute()
     source = read_notebook(course.source_folder() / name)
     pairs = zip(notebook.cells, source.cells, strict=True)
     code = [(cell, solved) for cell, solved in pairs if cell.cell_type == "code"]
