@@ -41,9 +41,10 @@ def _markdown(cell: Cell) -> dict[str, Any]:
     if cell.origin and (cell.role is not Role.ANSWER or cell.is_untouched):
         text, attachments = cell.origin.text, cell.origin.attachments
     else:
-        attached = {name: pictures(bundle) for name, bundle in cell.saved.attachments.items()}
+        saved = cell.saved.with_pictures_attached()
+        attached = {name: pictures(bundle) for name, bundle in saved.attachments.items()}
         attachments = {name: picture for name, picture in attached.items() if picture}
-        text = inert_markdown(cell.saved.text, attachments)
+        text = inert_markdown(saved.text, attachments)
     return {"cell_type": "markdown", "source": text, "attachments": attachments}
 
 

@@ -67,7 +67,7 @@ class Grader:
     ) -> None:
         submission = read_submission(folder, self.blueprints)
         record.notes += submission.notes
-        files = submission.files | self.given_files
+        files = self.given_files | submission.files | self.given_files  # these go first, and win
         surroundings = self.settings + digest(submission.files)
         output = self.classroom.autograded / record.student_id / self.assignment
         for blueprint in self.blueprints:

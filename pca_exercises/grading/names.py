@@ -8,8 +8,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 LONGEST_CODE = 100_000  # a longer cell is pasted data, and costly to parse
-WRAPPING_MAGIC = re.compile(r"^\s*%%(time|capture)\b.*|^%time\s+", re.MULTILINE)
-MAGIC = re.compile(r"^([ \t]*)(\w+\s*=\s*)?([%!?]|pip |conda ).*", re.MULTILINE)
+WRAPPING_MAGIC = re.compile(r"\A\s*%%(time|capture)\b.*|^%time[ \t]+", re.MULTILINE)
+MAGIC = re.compile(r"^([ \t]*)(\w+\s*=\s*)?([%!?]|pip |conda |[\w.]+\?).*", re.MULTILINE)
+AWAITING = re.compile(r"a(?:wait|sync) ")  # newer Pythons refuse these outside a function
 DEFINITION = re.compile(r"^(?:def |class )?(\w+)\s*[(=:]", re.MULTILINE)
 
 
@@ -34,7 +35,7 @@ def names_in(code: str) -> Names:
 
 @lru_cache(maxsize=512)
 def _parsed(code: str) -> Names:
-    table = _symbols(code) or _symbols(without_magics(code).strip())
+    table = _symbols(code) or _symbols(AWAITING.sub("", without_magics(code)).strip())
     if table is None:
         return _guessed(code)
     symbols = table.get_symbols()

@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from pca_exercises.grading import limits
 from pca_exercises.grading.names import Names, names_in
 
 CODE_FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
+PASTED_PICTURE = re.compile(r"\]\(data:(image/\w+);base64,([A-Za-z0-9+/=]+)")
 
 
 class Unreadable(Exception):
@@ -55,6 +56,17 @@ class SavedCell:
     def as_code(self) -> "SavedCell":
         return self if self.is_code else SavedCell(True, CODE_FENCE.sub("", self.text).strip("\n"))
 
+    def with_pictures_attached(self) -> "SavedCell":
+        """Colab pastes a picture into the Markdown itself, where Jupyter attaches it."""
+        attachments = dict(self.attachments)
+
+        def attach(picture: re.Match[str]) -> str:
+            name = f"pasted-{len(attachments)}"
+            attachments[name] = {picture[1]: picture[2]}
+            return f"](attachment:{name}"
+
+        return replace(self, text=PASTED_PICTURE.sub(attach, self.text), attachments=attachments)
+
 
 def read_cells(path: Path) -> list[SavedCell]:
     if path.stat().st_size > limits.NOTEBOOK_BYTES:
@@ -72,7 +84,8 @@ def read_cells(path: Path) -> list[SavedCell]:
     if len(cells) > limits.NOTEBOOK_CELLS:
         raise Unreadable(f"has over {limits.NOTEBOOK_CELLS:,} cells")
     saved = [_cell(typed(cell, dict)) for cell in cells]
-    if sum(len(cell.text) for cell in saved) > limits.NOTEBOOK_CHARACTERS:
+    texts = (cell.text if cell.is_code else PASTED_PICTURE.sub("", cell.text) for cell in saved)
+    if sum(map(len, texts)) > limits.NOTEBOOK_CHARACTERS:
         raise Unreadable(f"has over {limits.NOTEBOOK_CHARACTERS:,} characters of code and text")
     return saved
 

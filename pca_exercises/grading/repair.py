@@ -12,6 +12,8 @@ from pca_exercises.grading.names import Names, names_in
 from pca_exercises.grading.notebooks import SavedCell
 from pca_exercises.grading.records import Note
 
+MOST_RIVALS = 3
+
 
 @dataclass(eq=False)
 class Cell:
@@ -92,6 +94,15 @@ def _is_prose(cell: SavedCell) -> bool:
     return all(line.startswith("#") for line in lines) or not (names.is_python or names.defines)
 
 
+def _other_versions(answer: Cell, cells: list[Cell], nearby: set[Cell]) -> list[str]:
+    """The first and the last, but not the one that is in force when the tests run anyway."""
+    cells = [cell for cell in cells if cell.saved.is_code]
+    in_force = ([cell for cell in cells if cell in nearby and cell.runs] or [answer])[-1]
+    others = [cell.saved.text for cell in cells if cell.saved.text != in_force.saved.text]
+    texts = dict.fromkeys([answer.saved.text, *others[:1], *others[-1:]])
+    return [text for text in texts if text != in_force.saved.text]
+
+
 class _Workbench:
     def __init__(self, blueprint: Blueprint, saved: list[SavedCell]) -> None:
         self.anchors = blueprint.anchors
@@ -129,7 +140,8 @@ class _Workbench:
                 self.cells.insert(self.cells.index(claims[0]) + 1, _as_handed_out(origin))
             for cell in set(claims) - set(intact):
                 cell.origin = None
-                cell.runs = bool(cell.names.binds) and not cell.saved.is_sealed
+                adds_names = bool(cell.names.binds) or "import *" in cell.saved.text
+                cell.runs = adds_names and not cell.saved.is_sealed
             self._drop(intact[1:])
 
     def find_answer(self, origin: CourseCell) -> None:
@@ -171,9 +183,8 @@ class _Workbench:
         answer.saved = answer.saved.as_code()
         if answer not in worked:
             self._note("answers were found by what they define ({})", origin)
-        texts = dict.fromkeys(cell.saved.text for cell in in_code)
-        others = [text for text in texts if text != answer.saved.text]
-        answer.rivals = others[:1] + others[1:][-1:]
+        rivals = {*in_code, *self._far_from_others(origin, own)}
+        answer.rivals = _other_versions(answer, [c for c in self.cells if c in rivals], nearby)
         return answer
 
     def _far_from_others(self, origin: CourseCell, cells: list[Cell]) -> list[Cell]:
@@ -210,9 +221,9 @@ class _Workbench:
         joined = SavedCell(
             is_code=False,
             text="\n\n".join(dict.fromkeys(cell.saved.text for cell in pieces)),
-            attachments={k: v for cell in pieces for k, v in cell.saved.attachments.items()},
+            attachments={k: v for cell in pieces[::-1] for k, v in cell.saved.attachments.items()},
         )
-        answer = Cell(joined)
+        answer = Cell(joined.with_pictures_attached())
         self.cells.insert(self.cells.index((self._claims(origin) or pieces)[0]), answer)
         self._drop(worked)
         return answer

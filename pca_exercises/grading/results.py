@@ -3,7 +3,7 @@
     for result in read_results(classroom, "pca1"):
         result.student_id, result.status, result.score, result.is_final
         for exercise in result.exercises:
-            exercise.name, exercise.points, exercise.mistake, exercise.diagnosis
+            exercise.name, exercise.points, exercise.diagnosis
 
 Points are read from the gradebook at each call, so they include what was given in formgrader.
 `publishing.refresh` rewrites the CSV and the feedback from them, without grading again.
@@ -77,15 +77,9 @@ class ExerciseResult:
         return any(part.started for part in self.parts)
 
     @property
-    def mistake(self) -> str | None:
-        """The first known mistake that its tests found."""
-        return next((part.mistake for part in self.parts if part.mistake), None)
-
-    @property
     def diagnosis(self) -> str:
-        """That of `mistake`, or else of the first test that failed."""
-        failed = (part for part in self.parts if part.diagnosis and part.mistake == self.mistake)
-        return next((part.diagnosis for part in failed), "")
+        """That of the first test that failed."""
+        return next((part.diagnosis for part in self.parts if part.diagnosis), "")
 
 
 def standing(item: ExerciseResult | PartResult) -> str:

@@ -1,6 +1,8 @@
 """One run of a repaired notebook, top to bottom. Its replies are judged here, outside it."""
 
-from dataclasses import dataclass
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
@@ -19,6 +21,7 @@ from pca_exercises.grading.sandbox.process import Stopped, TimedOut
 from pca_exercises.grading.sandbox.session import Session
 
 NOT_STARTED = Outcome(0, diagnosis="Not started.", started=False)
+MISSING_MODULE = re.compile(r"No module named '([\w.]{1,40})'")
 
 
 @dataclass(frozen=True)
@@ -27,9 +30,10 @@ class Reading:
 
     hidden_checks: bool  # the course's checks on further cases
     private_tests: bool = False  # the instructor's hidden code: nothing from this run is shown
-    draws: bool = False  # run every cell, and keep the figures
+    draws: bool = False  # keep the figures
+    all_demos: bool = False  # also run the demonstrations that nothing needs
     resets: bool = False  # undo the learner's changes to the course's names, before each answer
-    rival: int | None = None  # use this other version of each answer that has one
+    versions: dict[Cell, str] = field(default_factory=dict)  # to run before these answers' tests
 
     def probes(self, test: CourseCell) -> list[Probe]:
         is_whole = self.private_tests if test.is_private else self.hidden_checks
@@ -46,13 +50,14 @@ class Run:
         self.notes: list[Note] = []
         self.changed_names: set[str] = set()  # the course's, at a time when a test failed
         self.visibly_failed: set[CourseCell] = set()
+        self.versions = dict(reading.versions)  # of the answers that these outcomes are for
         self._reading, self._session = reading, session
         self._answers = repaired.answers
         self._questions = {part: q for q in blueprint.questions for part in q.parts}
         self._timeouts: dict[Question, Outcome] = {}
         self._ignored: set[str] = set()
 
-        skipped = set() if reading.draws else needless_demos(repaired.cells)
+        skipped = set() if reading.all_demos else needless_demos(repaired.cells)
         for cell in repaired.cells:
             if cell.origin and cell.role is Role.TEST:
                 self.outcomes[cell.origin] = self._test(cell.origin)
@@ -60,6 +65,14 @@ class Run:
                 self.replies[cell] = self._run(cell, cell.saved.text)
         if self._ignored:
             self.notes.append(Note(f"went on without {', '.join(sorted(self._ignored))}"))
+        self._note_missing_modules()
+
+    def _note_missing_modules(self) -> None:
+        """The learner may have one that the grader lacks, which matters if a test failed."""
+        failures = [o.evidence for o in self.outcomes.values() if o.diagnosis and o.started]
+        errors = failures + [reply.error for reply in self.replies.values()]
+        if modules := sorted(set(MISSING_MODULE.findall("\n".join(errors))))[:5]:
+            self.notes.append(Note(f"could not import {', '.join(modules)}", bool(failures)))
 
     def _ask(self, action: Code | Probe, course_code: str = "", resets: bool = False) -> Reply:
         """In the course's own code, names mean what the course made them mean."""
@@ -72,12 +85,14 @@ class Run:
         return reply
 
     def _run(self, cell: Cell, code: str) -> Reply:
-        course_code = code if cell.role is Role.GIVEN else ""
+        course_code, resets = code if cell.role is Role.GIVEN else "", cell.role is Role.ANSWER
         try:
-            return self._ask(Code(code, self._reading.draws), course_code, cell.role is Role.ANSWER)
+            return self._ask(Code(code, self._reading.draws), course_code, resets)
         except Stopped as reason:
             name = cell.origin and cell.origin.name
             self.notes.append(Note(f"{name or 'an ungraded cell'} {reason}", needs_look=bool(name)))
+            with suppress(Stopped):  # at home, an interrupted cell keeps what it defined
+                self._ask(Code(code, defines_only=True), course_code, resets)
             return Reply(error=f"It {reason}.")
 
     def _test(self, test: CourseCell) -> Outcome:
@@ -85,9 +100,8 @@ class Run:
         if question in self._timeouts:
             return self._timeouts[question]
         answer = self._answers.get(question.answer) if question.answer else None
-        rival = self._reading.rival
-        if answer and rival is not None and rival < len(answer.rivals):
-            self._run(answer, answer.rivals[rival])
+        if answer in self.versions:
+            self._run(answer, self.versions[answer])
         try:
             outcome = self._probe(test)
             if outcome.diagnosis and (answer or not question.answer):
@@ -140,9 +154,9 @@ def _judged(check: Check, attempt: str) -> Outcome | None:
 
 
 def _with_cell_error(outcome: Outcome, error: str) -> Outcome:
-    """The likely cause goes first: a name is undefined because its cell never finished."""
+    """The likely cause goes first: a name is undefined because its statement failed."""
     if outcome.mistake:
         return outcome
-    diagnosis = "The answer's cell does not run to its end."
+    diagnosis = "The answer's cell has an error."
     evidence = f"{error}\n\nAfter that: {outcome.diagnosis}\n{outcome.evidence}".strip()
     return replace(outcome, diagnosis=diagnosis, evidence=evidence, started=True)

@@ -15,7 +15,7 @@ from pca_exercises.grading.records import (
     PartRecord,
     joined_checksums,
 )
-from pca_exercises.grading.repair import Cell, Repaired
+from pca_exercises.grading.repair import MOST_RIVALS, Cell, Repaired
 from pca_exercises.grading.running import NOT_STARTED, Reading, Run
 from pca_exercises.grading.sandbox.launcher import Launcher
 from pca_exercises.grading.sandbox.messages import Check, Reply
@@ -44,12 +44,15 @@ class Scorer:
             return Scored(notebook_record(blueprint, work, {}, []))
         lacks_figures = self.for_class and _lacks_figures(repaired)
         borrows = lacks_figures and _would_draw_the_sources_figures(blueprint, repaired)
-        reading = Reading(self.for_class, draws=lacks_figures and not borrows)
+        reading = Reading(
+            self.for_class, draws=lacks_figures, all_demos=lacks_figures and not borrows
+        )
         run = self._best_run(blueprint, repaired, files, reading)
         passed = [test for test, outcome in run.outcomes.items() if not outcome.diagnosis]
         if self.for_class and any(test.is_private for test in passed):
-            private = self._best_run(blueprint, repaired, files, Reading(True, private_tests=True))
-            _take_points_only(run, private)
+            # The visible tests have chosen the versions, or several guesses would each get a try.
+            reading = Reading(True, private_tests=True, versions=run.versions)
+            _take_points_only(run, self._best_run(blueprint, repaired, files, reading))
         notes = run.notes + _stale_passes(repaired, run)
         return Scored(notebook_record(blueprint, work, run.outcomes, notes), run.replies, borrows)
 
@@ -65,15 +68,29 @@ class Scorer:
                     return Run(blueprint, repaired, reading, session)
 
         best = run(reading)
-        reading = replace(reading, draws=False)
+        reading = replace(reading, draws=False, all_demos=False)
         if best.changed_names and _improve(best, run(replace(reading, resets=True))):
             names = sorted(best.changed_names & _course_names(blueprint))
             best.notes.append(Note(f"restored the course's own {', '.join(names)}"))
-        for rival in range(max(len(cell.rivals) for cell in repaired.cells)):
-            has_failed = any(outcome.diagnosis for outcome in best.outcomes.values())
-            if has_failed and _improve(best, run(replace(reading, rival=rival))):
+        worked = repaired.answers
+        answers = {q: worked.get(q.answer) for q in blueprint.questions if q.answer}
+        for turn in range(0 if reading.private_tests else MOST_RIVALS):
+            versions = {
+                answer: answer.rivals[turn]
+                for question, answer in answers.items()
+                if answer and turn < len(answer.rivals) and _has_failed(best, question)
+            }
+            if not versions:
+                break
+            if better := _improve(best, run(replace(reading, versions=best.versions | versions))):
+                helped = {answers.get(question) for question in better}
+                best.versions |= {cell: text for cell, text in versions.items() if cell in helped}
                 best.notes.append(Note("of several versions of an answer, the best one counts"))
         return best
+
+
+def _has_failed(run: Run, question: Question) -> bool:
+    return any(run.outcomes[part].diagnosis for part in question.parts if part in run.outcomes)
 
 
 def _lacks_figures(repaired: Repaired) -> bool:
@@ -93,18 +110,20 @@ def _course_names(blueprint: Blueprint) -> set[str]:
     return {name for cell in blueprint.anchors for name in names_in(cell.handout).binds}
 
 
-def _improve(best: Run, other: Run) -> bool:
-    """Takes each exercise that went better in the other run, whole, and tells if there was one."""
+def _improve(best: Run, other: Run) -> list[Question]:
+    """Takes each exercise that went better in the other run, whole, and returns those."""
 
     def total(run: Run, tests: list[CourseCell]) -> float:
         return sum(run.outcomes[test].points or 0 for test in tests)
 
-    exercises = ([p for p in q.parts if p in best.outcomes] for q in best.blueprint.questions)
-    better = [tests for tests in exercises if total(other, tests) > total(best, tests)]
-    for tests in better:
-        best.outcomes.update({test: other.outcomes[test] for test in tests})
-        best.visibly_failed -= set(tests) - other.visibly_failed
-    return bool(better)
+    better = []
+    for question in best.blueprint.questions:
+        tests = [part for part in question.parts if part in best.outcomes]
+        if total(other, tests) > total(best, tests):
+            better.append(question)
+            best.outcomes.update({test: other.outcomes[test] for test in tests})
+            best.visibly_failed -= set(tests) - other.visibly_failed
+    return better
 
 
 def _take_points_only(shown: Run, private: Run) -> None:

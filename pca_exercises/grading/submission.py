@@ -6,6 +6,7 @@ import shutil
 import sys
 from collections import Counter, deque
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -66,9 +67,11 @@ def _may_hold_work(folder: Path) -> bool:
 
 
 def copy_files(files: dict[str, Path], folder: Path) -> None:
+    """Where a file and a folder would have the same name, the first one stays."""
     for name, path in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(path, folder / name)
+        with suppress(FileExistsError, IsADirectoryError, NotADirectoryError):
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, folder / name)
 
 
 def copy_receipts(folder: Path, target: Path) -> bool:

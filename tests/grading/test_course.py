@@ -1,6 +1,7 @@
 """The grader on the course's own notebooks."""
 
 import pytest
+from nbformat.v4 import new_code_cell
 
 from pca_exercises.grading.batch import grade_class
 from pca_exercises.grading.blueprint import Role, read_blueprint
@@ -12,7 +13,7 @@ from pca_exercises.grading.warming import launcher_for_class
 from pca_exercises.handouts import course
 from pca_exercises.handouts.classroom import new_class
 from pca_exercises.handouts.copies import learner_copy, read_notebook, worked_copy
-from tests.grading.lesson import write_files
+from tests.grading.lesson import cell_named, write_files
 from tests.notebooks import code_cells
 
 
@@ -48,6 +49,17 @@ def test_the_model_answers_earn_everything_and_the_handout_nothing(assignment, t
         assert exercise.points == (exercise.max_points if exercise.is_code else None), exercise
 
 
+def test_a_broken_answer_does_not_spoil_the_steps_that_build_on_it(tmp_path):
+    [path] = [path for path in course.source_notebooks() if path.stem == "04_pca_by_hand"]
+    classroom = new_class(tmp_path / "class", {"pca2": [path]})
+    notebook = worked_copy(read_notebook(path))
+    cell_named(notebook, "hand_mean").source = "hand_mean = [1.81 1.91]"
+    write_files(classroom.submitted / "slips" / "pca2", {path.name: notebook})
+    with launcher_for_class(classroom, "pca2", confined=CAN_FORK) as launcher:
+        [result] = grade_class(classroom, "pca2", launcher).results
+    assert [each.name for each in result.exercises if not each.points] == ["hand_mean"]
+
+
 def test_the_marker_has_figures_and_a_dropped_notebook_is_no_fault(tmp_path):
     *_, dropped, last = course.source_notebooks()
     classroom = new_class(tmp_path / "class", {"pca3": [last]})
@@ -58,6 +70,7 @@ def test_the_marker_has_figures_and_a_dropped_notebook_is_no_fault(tmp_path):
         cell.source = cell.source.replace("scale_it = True", "scale_it = False")
     for cell in code_cells(saved):
         cell.source = cell.source.replace("penguins_path(), exclude", '"mine.csv", exclude')
+    cleared.cells.append(new_code_cell("import matplotlib.pyplot as plt\nplt.plot([1, 3])"))
     for name, notebook in {"saved": saved, "cleared": cleared, "changed": changed}.items():
         write_files(classroom.submitted / name / "pca3", {last.name: notebook})
     write_files(classroom.submitted / "absent" / "pca3", {dropped.name: "{"})
@@ -73,7 +86,7 @@ def test_the_marker_has_figures_and_a_dropped_notebook_is_no_fault(tmp_path):
         figures(read_notebook(classroom.autograded / each.student_id / "pca3" / last.name))
         for each in results
     )
-    assert borrowed == own == figures(saved)
+    assert borrowed[:-1] == own == figures(saved)  # the last is from the cell that was added
     assert len(drawn) == len(own) and drawn != own
     assert [result.score for result in results] == [8, 8, 8]
     assert dropped.name not in absent.status

@@ -2,7 +2,9 @@
 
 import sys
 import threading
+import time
 from contextlib import closing
+from itertools import count
 
 import psutil
 import pytest
@@ -30,8 +32,25 @@ def run(launcher):
 def test_waiting_for_a_core_costs_no_time(run):
     process = psutil.Process(int(run("import os; print(os.getpid())")))
     process.suspend()
-    threading.Timer(1.5, process.resume).start()
+    threading.Timer(1, process.resume).start()
     assert run("print('in time')") == "in time\n"
+
+
+def test_a_pause_of_the_whole_machine_costs_no_time(run, monkeypatch):
+    hours = count(step=3600)
+    monkeypatch.setattr(time, "monotonic", lambda: next(hours))
+    test_waiting_for_a_core_costs_no_time(run)
+
+
+def test_without_fork_a_loop_is_stopped_too(monkeypatch):
+    monkeypatch.setattr("pca_exercises.grading.sandbox.launcher.CAN_FORK", False)
+    with (
+        Launcher(WarmUp(), confined=False) as spawner,
+        spawner.scratch_folder() as folder,
+        closing(spawner.start(folder, 10)) as process,
+        pytest.raises(TimedOut),
+    ):
+        process.ask(Request(Code("while True: pass")), 0.2)
 
 
 def test_earlier_cells_are_repeated_after_a_crash_unless_they_crash_too(run):

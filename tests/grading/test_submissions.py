@@ -12,8 +12,10 @@ from nbgrader.nbgraderformat import MetadataValidator
 from pca_exercises.grading.results import read_results
 from tests.grading.classes import autograded, feedback, grade, printed, rows
 from tests.grading.lesson import (
+    ANSWERS,
     CENTRE,
     HANDOUTS,
+    PIXEL,
     PROJECTEER,
     SECRET,
     SETUP,
@@ -90,12 +92,17 @@ def passed_out_of_order():
     return adding("later = np.cov(points.T)", "projecteer_general", notebook)
 
 
+def pasted(picture):
+    return f"![image.png](data:image/png;base64,{picture})"
+
+
 def with_cells(count):
     notebook = answered()
     notebook.cells += [{"cell_type": "code", "source": ""}] * count
     return notebook
 
 
+DOUBLE = ANSWERS["double"]
 STUB = cell_named(HANDOUTS["first"], "centre").source
 AS_JSON = json.dumps(answered(), indent=1)
 FALSE_REPLY = """\
@@ -130,6 +137,17 @@ CASES = {
         copying("centre", CENTRE, "centre_general", answered(centre=WRONG_CENTRE)), says="best one"
     ),
     "worse-copy-below": first(copying("centre", WRONG_CENTRE), says="best one"),
+    "put-right-below-test": first(
+        adding(CENTRE, "centre_general", answered(centre=WRONG_CENTRE)), says="best one"
+    ),
+    "put-right-above": first(adding(CENTRE, notebook=answered(centre=f"{STUB}  # see above"))),
+    "name-reused-above-test": first(adding("centre = centre(points)", "centre"), says="best one"),
+    "copy-chosen-by-visible-test": second(
+        copying("double", DOUBLE, "double_test", wrong_double()), says="best one"
+    ),
+    "guesses-for-hidden-test": second(
+        copying("double", "double = lambda x: 42", notebook=answered("second")), NO_DOUBLE
+    ),
     "copy-as-scratch": first(copying("centre", "print(centre(points))")),
     "copy-as-other-answer": first(
         copying("centre", PROJECTEER, "projecteer", answered(projecteer=None))
@@ -150,6 +168,13 @@ CASES = {
             source=SETUP + "\nfrom numpy import asarray\npoints = 2 * points",
         ),
         says="differ from the source (setup)",
+    ),
+    "star-import-in-test": first(
+        changing(
+            "centre_example",
+            answered(centre=CENTRE.replace("np.asarray", "asarray")),
+            source="from numpy import *",
+        )
     ),
     "test-as-markdown": first(changing("centre_general", cell_type="markdown"), says="differ"),
     "test-moved-up": first(moving("centre_general", after="setup"), says="out of order"),
@@ -192,6 +217,11 @@ CASES = {
         },
     ),
     "uses-a-demo": first(answered(four_point_covariance="cov = np.cov(doubled.T) / 4")),
+    "uses-a-demo-after-help": first(
+        answered(four_point_covariance="np.cov?\ncov = np.cov(doubled.T) / 4")
+    ),
+    "photo-from-colab": first(adding(new_markdown_cell(pasted("A" * 6_000_000)))),
+    "sketch-from-colab": second(answered("second", why=f"See {pasted(PIXEL)}")),
     "out-of-order": first(passed_out_of_order(), FULL - 3, "passed when saved"),
     # Files
     "beside-the-blank": first(HANDOUTS["first"], says="(1)", **{"first (1).ipynb": answered()}),
@@ -204,6 +234,9 @@ CASES = {
     ),
     "with-solutions": first(
         answered(centre=None), NO_CENTRE, **{"solutions/first.ipynb": answered()}
+    ),
+    "file-and-folder-alike": first(
+        None, **{"data": "", "work/data/a.csv": "", "work/first.ipynb": answered()}
     ),
     "with-untitled": first(HANDOUTS["first"], 3, **{"Untitled.ipynb": '{"cells": []}'}),
     "bom": first(b"\xef\xbb\xbf" + AS_JSON.replace("\n", "\r\n").encode()),
@@ -255,14 +288,29 @@ CASES = {
     "segfault": first(centre_doing("import ctypes; ctypes.string_at(0)"), NO_CENTRE, "crash"),
     "crash-in-added-cell": first(adding("import os; os.abort()"), says="an ungraded cell made"),
     "out-of-memory": first(centre_doing("np.ones(300_000_000)"), NO_CENTRE),
-    "endless-loop": first(centre_doing("while True: pass"), NO_CENTRE, "centre ran out of time"),
-    "endless-sleep": first(centre_doing("import time; time.sleep(999)"), NO_CENTRE, "out of time"),
-    "endless-printing": first(adding("while True: print('x' * 99)"), says="out of time"),
+    "crash-after-answer": first(answered(centre=f"{CENTRE}\nimport os; os.abort()"), says="crash"),
     "much-printing": first(adding("for _ in range(100_000): print('x' * 99)")),
     "input": first(answered(centre=f"n = int(input())\n{CENTRE}"), says="without input()"),
     "input-in-answer": first(centre_doing("input('go on?')"), says="without input()"),
     "exit": first(answered(centre=f"exit()\n{CENTRE}"), says="without exit()"),
     "pip": first(answered(centre=f"%pip install x\n!ls\n{CENTRE}"), says="installing packages"),
+    "library-at-home": first(
+        answered(four_point_covariance="import at_home\nat_home.on()\ncov = np.cov(points.T)"),
+        says="could not import at_home",
+    ),
+    "needs-library-at-home": first(centre_doing("import at_home"), NO_CENTRE, "import at_home"),
+    "fails-only-here": first(
+        answered(centre=f"%%time\nn = int(input())\nprint(n)\n%run second.ipynb\n{CENTRE}")
+    ),
+    "future-import": first(
+        answered(centre="from __future__ import annotations\n" + CENTRE.replace(":", " -> A:", 1))
+    ),
+    "await": first(
+        answered(
+            four_point_covariance="import asyncio\n"
+            "cov = await asyncio.sleep(0, np.cov(doubled.T) / 4)"
+        )
+    ),
     "magics": first(
         answered(
             centre=f"%%time\n{CENTRE}",
@@ -281,7 +329,7 @@ def graded(make_class):
         classroom.source / "unit" / "first.ipynb"
     )
     before = snapshot(classroom.submitted)
-    classroom.summary = grade(classroom, "--timeout", "2")
+    classroom.summary = grade(classroom)
     assert snapshot(classroom.submitted) == before
     return classroom
 
@@ -294,6 +342,19 @@ def test_score_and_what_is_said(graded, student):
     assert case.says in feedback(graded, student)
     assert SECRET not in feedback(graded, student) + row["status"]
     assert "4711" not in feedback(graded, student)
+
+
+def test_code_that_never_ends_costs_only_its_own_exercise(unit_class, regrade):
+    notebooks = {
+        "loop": centre_doing("while True: pass"),
+        "sleep": centre_doing("import time; time.sleep(999)"),
+        "printing": answered(centre=f"{CENTRE}\nwhile True: print('x' * 99)"),
+    }
+    for student, notebook in notebooks.items():
+        hand_in(unit_class, student, first=notebook)
+    results = regrade(unit_class, cell_seconds=2).results  # all else takes milliseconds
+    assert [result.score for result in results] == [NO_CENTRE, FULL, NO_CENTRE]
+    assert all("centre ran out of time" in result.concerns[0] for result in results)
 
 
 def test_clean_work_gets_no_notes(graded):
@@ -318,7 +379,7 @@ def test_the_diagnosis_reaches_feedback_and_results(graded):
     [result] = [each for each in read_results(graded, "unit") if each.student_id == "wrong"]
     centre = result.exercises[0]
     assert (centre.name, centre.points, centre.max_points) == ("centre", 0, 3)
-    assert centre.mistake and centre.diagnosis in feedback(graded, "wrong")
+    assert centre.parts[0].mistake and centre.diagnosis in feedback(graded, "wrong")
     assert "<code>raise NotImplementedError()</code>" in feedback(graded, "raise-left-in")
     assert "SyntaxError" in feedback(graded, "syntax-error")
     assert "a hidden one does not" in feedback(graded, "peeks-at-hidden-test")
@@ -336,7 +397,14 @@ def test_added_text_reaches_the_markers_cell(graded):
     assert "And more." in feedback(graded, "writing-runs-on")
 
 
+def test_a_picture_pasted_in_colab_reaches_the_marker(graded):
+    why = cell_named(nbformat.from_dict(autograded(graded, "sketch-from-colab", "second")), "why")
+    [(name, picture)] = why.attachments.items()
+    assert (why.source, picture) == (f"See ![image.png](attachment:{name})", {"image/png": PIXEL})
+    assert PIXEL not in feedback(graded, "sketch-from-colab")
+
+
 def test_the_summary_names_who_needs_a_look(graded):
     names = {line.split(":")[0].strip() for line in graded.summary.split("a look:")[1].split("\n")}
-    assert {"truncated", "endless-loop", "one-missing", "two-versions"} <= names
-    assert not {"right", "wrong", "test-deleted"} & names
+    assert {"truncated", "os-exit", "one-missing", "two-versions", "needs-library-at-home"} <= names
+    assert not {"right", "wrong", "test-deleted", "library-at-home"} & names

@@ -9,6 +9,7 @@ import numbers
 import signal
 import sys
 import warnings
+from collections import ChainMap, defaultdict
 from contextlib import suppress
 from importlib import import_module
 from typing import Any, BinaryIO
@@ -98,8 +99,9 @@ class Interpreter:
 
     def _run_cell(self, cell: Code, scope: dict[str, Any]) -> dict[str, Any]:
         self._shell.display_pub.take()
-        self._shell.run_statements(cell.code, scope)
-        return {"figures": self._shell.display_pub.take() + _draw_figures()} if cell.draws else {}
+        error = self._shell.run_statements(cell, scope)
+        figures = self._shell.display_pub.take() + _draw_figures() if cell.draws else []
+        return {"error": error, "figures": figures}
 
     def _run_assertions(self, code: str, scope: dict[str, Any]) -> dict[str, Any]:
         """Unlike a cell, a test is excused nothing."""
@@ -115,7 +117,9 @@ class Interpreter:
 
 
 def _run_check(check: Check, scope: dict[str, Any]) -> dict[str, Any]:
-    answer, given = eval(f"({check.answer}), ({check.given})", scope)
+    answer = eval(check.answer, scope)
+    # An earlier answer whose cell is broken counts as blank, and does not spoil this one.
+    given = eval(check.given, scope, ChainMap(scope, vars(builtins), defaultdict(lambda: ...)))
     exercise = find_exercise(check.exercise)
     attempt = run_answer(exercise, answer, part=check.part, seed=check.seed, given=given)
     return {"attempt": to_json(attempt)}

@@ -21,6 +21,7 @@ class Code(Struct, tag=True, frozen=True):
 
     code: str
     draws: bool = False  # send its figures back
+    defines_only: bool = False  # just its imports, definitions and plain values
 
 
 class Assertions(Struct, tag=True, frozen=True):

@@ -3,7 +3,6 @@
 import os
 import secrets
 import threading
-import time
 from contextlib import suppress
 from pathlib import Path
 from typing import IO
@@ -16,7 +15,7 @@ from pca_exercises.grading import limits
 from pca_exercises.grading.sandbox.messages import Reply, Request, Start, Started
 
 TICK_SECONDS = 0.1
-PATIENCE = 20  # the clock is a last resort: it runs on while a busy machine makes the code wait
+PATIENCE = 20  # ticks are a last resort: they go on while a busy machine makes the code wait
 
 
 class CannotConfine(CourseError):
@@ -47,7 +46,8 @@ class Process:
             raise CourseError("The process that runs the notebooks has stopped.") from error
         self._start = start
         self.seconds = 0.0  # spent computing or asleep, but not waiting for a core
-        self._deadlines: tuple[float, float] | None = None  # in those seconds, and by the clock
+        self._watched = 0.0  # in ticks' seconds: unlike a clock, they stop if grading is paused
+        self._deadlines: tuple[float, float] | None = None  # on each of the two
         self._verdict: Stopped | None = None
         self._closed = threading.Event()
         self._watchdog = threading.Thread(target=self._watch, daemon=True)
@@ -55,7 +55,7 @@ class Process:
 
     def ask(self, request: Request, seconds: float) -> Reply:
         request = msgspec.structs.replace(request, token=secrets.token_hex(16))
-        self._deadlines = self.seconds + seconds, time.monotonic() + PATIENCE * seconds
+        self._deadlines = self.seconds + seconds, self._watched + PATIENCE * seconds
         line = b""
         with suppress(OSError, ValueError, RecursionError, msgspec.DecodeError):
             line = self._exchange(request)
@@ -96,12 +96,13 @@ class Process:
                 before, computed = computed, sum(self._process.cpu_times()[:2])
                 is_idle = self._deadlines and self._process.status() == psutil.STATUS_SLEEPING
                 self.seconds += max(computed - before, TICK_SECONDS if is_idle else 0)
+                self._watched += TICK_SECONDS
                 self._verdict = self._excess()
         self._kill()
 
     def _excess(self) -> Stopped | None:
         deadlines = self._deadlines
-        if deadlines and (self.seconds > deadlines[0] or time.monotonic() > deadlines[1]):
+        if deadlines and (self.seconds > deadlines[0] or self._watched > deadlines[1]):
             return TimedOut("ran out of time, perhaps in an endless loop")
         if self._process.memory_info().rss > 2 * limits.MEMORY_BYTES:
             return Stopped("took too much memory")

@@ -3,6 +3,7 @@
 import ast
 import base64
 import builtins
+import codeop
 import io
 import linecache
 import sys
@@ -16,7 +17,8 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from pca_exercises.grading import limits
-from pca_exercises.grading.sandbox.messages import Ignored, capped
+from pca_exercises.grading.names import WRAPPING_MAGIC
+from pca_exercises.grading.sandbox.messages import Code, Ignored, capped
 
 INSTALLING_MAGICS = "pip conda mamba micromamba uv"
 IDLE_MAGICS = "matplotlib timeit load_ext reload_ext autoreload debug pdb reset pinfo pinfo2"
@@ -69,6 +71,8 @@ class UnattendedShell(InteractiveShell):
         self._ignored: list[Ignored] = []
         self._inputs = self._cells = 0
         self._lacks_a_file = False
+        self._compile: Any = codeop.Compile()  # it remembers `from __future__ import ...`
+        self._compile.flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         for name in INSTALLING_MAGICS.split():
             self.register_magic_function(self._ignoring("installing packages"), "line", name)
         for name in IDLE_MAGICS.split():
@@ -106,21 +110,19 @@ class UnattendedShell(InteractiveShell):
         try:
             statements = ast.parse(code, name).body
         except SyntaxError:
-            code = self.transform_cell(code)
+            code = self.transform_cell(WRAPPING_MAGIC.sub("", code))
             statements = ast.parse(code, name).body
         linecache.cache[name] = len(code), None, code.splitlines(keepends=True), name
         return name, statements
 
-    def run_statements(self, code: str, scope: dict[str, Any]) -> None:
-        """Stops at an error, unless it is one that would not have happened at home."""
-        name, statements = self.parse(code)
-        flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
-        for statement in statements:
+    def run_statements(self, cell: Code, scope: dict[str, Any]) -> str:
+        """Runs every statement, as one that fails here may work at home. Gives the first error."""
+        name, statements = self.parse(cell.code)
+        first_error = ""
+        for statement in filter(_only_defines, statements) if cell.defines_only else statements:
             ignored_before = len(self._ignored)
             try:
-                if pending := eval(
-                    compile(ast.Module([statement], []), name, "exec", flags), scope
-                ):
+                if pending := eval(self._compile(ast.Module([statement], []), name, "exec"), scope):
                     self.loop_runner(pending)
             except SystemExit:
                 self._ignored.append("exit()")
@@ -130,14 +132,21 @@ class UnattendedShell(InteractiveShell):
             except Exception as error:
                 self._excuse_missing_file(error)
                 if len(self._ignored) == ignored_before and not isinstance(error, UsageError):
-                    raise
+                    first_error = first_error or describe(error)
+        return first_error
 
     def _excuse_missing_file(self, error: Exception) -> None:
-        """A learner's own data stays at home, and so do the names that were made from it."""
+        """A learner's own data stays at home, so the lack of what was made from it is no error."""
         is_missing = any(isinstance(each, FileNotFoundError) for each in (error, error.__context__))
         if is_missing or (self._lacks_a_file and isinstance(error, NameError)):
             self._lacks_a_file = True
             self._ignored.append("a file that is not here")
+
+
+def _only_defines(statement: ast.stmt) -> bool:
+    if isinstance(statement, ast.Assign | ast.AnnAssign):
+        return not any(isinstance(node, ast.Call) for node in ast.walk(statement))
+    return isinstance(statement, ast.FunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom)
 
 
 def _do_nothing(*arguments: object, **options: object) -> None:
