@@ -7,7 +7,8 @@ import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import ExitStack, closing
+from glob import glob
 
 import psutil
 import pytest
@@ -20,7 +21,7 @@ from pca_exercises.grading.sandbox import launcher
 from pca_exercises.grading.warming import launcher_for_class
 from pca_exercises.handouts.classroom import update_class
 from tests.grading.classes import feedback, grade_command, mark, printed, rows, run
-from tests.grading.lesson import CENTRE, WRONG_CENTRE, adding, answered, cell_named, hand_in
+from tests.grading.lesson import WRONG_CENTRE, adding, answered, cell_named, hand_in
 from tests.handouts.commands import nbgrader
 from tests.handouts.small_course import answer_cell, editing, grading_cell
 
@@ -175,17 +176,17 @@ def test_a_second_run_at_the_same_time_is_refused(unit_class):
         assert "Another pca-course command" in run(grade_command(unit_class), expect=1)
 
 
-def test_without_fork_it_grades_and_survives_a_loop(unit_class, monkeypatch):
+def test_without_fork_it_grades_and_survives_a_crash(unit_class, monkeypatch):
     monkeypatch.setattr(launcher, "CAN_FORK", False)
-    looping = CENTRE.replace("\n", "\n    while True: pass\n", 1)
-    hand_in(unit_class, "loops", first=answered(centre=looping), second=None)
+    crashing = answered(four_point_covariance="import os\ncov = os._exit(0)")
+    hand_in(unit_class, "crashes", first=crashing, second=None)
     with launcher_for_class(unit_class, "unit", confined=False) as spawner:
-        [result] = grade_class(unit_class, "unit", spawner, cell_seconds=2).results
-    assert result.score == 7 and "centre ran out of time" in result.status
+        [result] = grade_class(unit_class, "unit", spawner).results
+    assert result.score == 7 and "four_point_covariance made Python crash" in result.status
 
 
 def wait_for(condition):
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + 600  # only so that a failure ends
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.02)
@@ -209,8 +210,16 @@ def test_a_run_that_is_stopped_leaves_nothing_running_and_loses_nothing(
     hand_in(graded, "z-loops", first=adding("open('looping', 'w')\nwhile True: pass"))
     record = graded.autograded / "right" / "unit" / "grading.json"
     monkeypatch.setenv("TMPDIR", str(tmp_path))
-    with subprocess.Popen(grade_command(graded), stderr=subprocess.PIPE) as command:
-        wait_for(lambda: "Changed." in record.read_text() and any(tmp_path.glob("*/*/looping")))
+    command = subprocess.Popen(
+        grade_command(graded, "--timeout", "86400"),  # the loop lasts until the signal
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a CI may ignore it
+    )
+    with command, ExitStack() as cleanup:
+        cleanup.callback(command.kill)
+        wait_for(lambda: "Changed." in record.read_text())
+        # Unlike Path.glob, this allows for folders that vanish meanwhile.
+        wait_for(lambda: glob("*/*/looping", root_dir=tmp_path))  # noqa: PTH207
         descendants = psutil.Process(command.pid).children(recursive=True)
         command.send_signal(stop)
         wait_for(lambda: all(map(is_gone, descendants)))

@@ -101,9 +101,10 @@ def confined(request, make_class, tmp_path_factory):
             "tries": TRYING.format(attempts | ALLOWED),
             "changes-mode": f"import os; os.chmod('{home}/diary.txt', 0)",
             "threads": "import threading, time\nthreading.stack_size(2**16)\n"
-            "for _ in range(99): threading.Thread(target=time.sleep, args=[9]).start()\n"
-            "time.sleep(5)",
-            "files": "import time\nfor n in range(4000): open(str(n), 'w').close()\ntime.sleep(5)",
+            "for _ in range(99): threading.Thread(target=time.sleep, args=[999]).start()\n"
+            "time.sleep(999)",
+            "files": "import time\nfor n in range(4000): open(str(n), 'w').close()\n"
+            "time.sleep(999)",
         }.items():
             hand_in(classroom, student, first=adding(code), second=None)
         run(AS_ORDINARY_USER * is_switched + grade_command(classroom))

@@ -1,10 +1,7 @@
 """The feedback page and formgrader, in a real browser, with a learner who planted scripts."""
 
-import json
 import os
-import subprocess
 import sys
-import time
 
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output, new_raw_cell
@@ -14,6 +11,7 @@ from pca_exercises.grading.inert import WORD_JOINER, inert_markdown
 from pca_exercises.grading.publishing import feedback_path, refresh
 from tests.grading.classes import autograded, mark
 from tests.grading.lesson import PIXEL, adding, answered, cell_named, hand_in, position
+from tests.servers import jupyter_server
 
 RUN = "window.planted=1"
 SCRIPT = f'<script>{RUN}</script><img src=x onerror="{RUN}">'
@@ -68,22 +66,15 @@ def page(browser):
     with browser.new_context() as context:
         # formgrader would fetch MathJax.
         context.route(lambda url: url.startswith("https:"), lambda route: route.abort())
+        context.set_default_timeout(120_000)
         yield context.new_page()
 
 
 @pytest.fixture
-def formgrader(graded, tmp_path):
-    environment = os.environ | {"JUPYTER_RUNTIME_DIR": str(tmp_path)}
-    options = ["--allow-root", "--ip=127.0.0.1", "--port=0", "--IdentityProvider.token=test"]
-    command = [sys.executable, "-m", "jupyter_server", *options]
-    with subprocess.Popen(command, cwd=graded.root, env=environment) as server:
-        try:
-            while not any(tmp_path.glob("jpserver-*-open.html")):
-                assert server.poll() is None
-                time.sleep(0.1)
-            yield json.loads((tmp_path / f"jpserver-{server.pid}.json").read_bytes())["url"]
-        finally:
-            server.terminate()
+def formgrader(graded):
+    command = [sys.executable, "-m", "jupyter_server", "--allow-root", "--ip=127.0.0.1"]
+    with jupyter_server(command, graded.root, os.environ) as url:
+        yield url.split("?token=")
 
 
 def assert_inert(page, area):
@@ -96,9 +87,10 @@ def assert_inert(page, area):
 def test_formgrader_shows_the_work_inert_and_its_mark_reaches_the_results(graded, formgrader, page):
     with graded.gradebook() as gradebook:
         submission = gradebook.find_submission_notebook("second", "unit", "plants").id
-    page.set_extra_http_headers({"Authorization": "token test"})
-    page.goto(f"{formgrader}formgrader/submissions/{submission}/")
-    page.wait_for_load_state("networkidle")
+    server, token = formgrader
+    page.set_extra_http_headers({"Authorization": f"token {token}"})
+    page.goto(f"{server}formgrader/submissions/{submission}/")
+    page.wait_for_function("formgrader.grades?.loaded && formgrader.comments?.loaded")
     assert_inert(page, "#notebook")
     assert page.locator(f"#notebook img[src*='{PIXEL[:40]}']").count() == 2  # figure and sketch
     with page.expect_response(lambda response: response.request.method == "PUT"):
@@ -112,7 +104,7 @@ def test_feedback_is_inert_and_needs_no_other_file(graded, page):
     mark(graded, "plants", 2.5, SCRIPT)
     refresh(graded, "unit")
     requests = []
-    page.on("requestfinished", lambda request: requests.append(request.url))
+    page.on("request", lambda request: requests.append(request.url))
     page.set_viewport_size({"width": 380, "height": 700})
     page.goto(feedback_path(graded, "unit", "plants").as_uri())
     assert_inert(page, "body")
