@@ -35,7 +35,9 @@ def units_explorer() -> Explorer:
         {"unit_size": Slider("proline unit (mg/l)", 100, 2000, 140, 10)},
         "Alcohol against proline for 178 wines. The smaller the unit of proline, the larger its "
         "numbers, and the more PC1 turns towards it.",
-        buttons={"Equal spreads": {"unit_size": round(pair[:, 1].std() / pair[:, 0].std(), -1)}},
+        buttons={
+            "Equal spreads": {"unit_size": round(float(pair[:, 1].std() / pair[:, 0].std()), -1)}
+        },
     )
 
 

@@ -94,7 +94,8 @@ def ticks(limits: Limits) -> tuple[float, ...]:
 
 def unit(degrees: ArrayLike) -> np.ndarray:
     """The unit vector at this angle from the x axis, or a row for each of several angles."""
-    return np.stack([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))], axis=-1)
+    radians: np.ndarray = np.radians(np.asarray(degrees, dtype=float))
+    return np.stack([np.cos(radians), np.sin(radians)], axis=-1)
 
 
 def angle_of(direction: ArrayLike) -> float:

@@ -114,10 +114,9 @@ def _contrast(a: float, b: float) -> float:
 
 def _silhouette_by(points: Array, labels: np.ndarray, i: int, slip: str = "") -> float:
     own, others, by_group = _mean_distances(points, labels, i)
-    a = own.mean() if slip == "itself" else own.sum() / (len(own) - 1)
-    b = {"pooled": others.mean(), "point": others.min(), "far": max(by_group)}.get(
-        slip, min(by_group)
-    )
+    a = float(own.mean() if slip == "itself" else own.sum() / (len(own) - 1))
+    slips = {"pooled": float(others.mean()), "point": float(others.min()), "far": max(by_group)}
+    b = slips.get(slip, min(by_group))
     return (b - a) / b if slip == "over b" else _contrast(a, b)
 
 

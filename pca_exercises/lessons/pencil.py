@@ -117,7 +117,7 @@ class Walkthrough:
             return
         places = [
             " ".join(names[i] for names, i in zip(step.entries, index, strict=True))
-            for index in np.argwhere(off > step.tolerance)
+            for index in np.argwhere(off > step.tolerance).tolist()
         ]
         listed = "; ".join(places[:4]) + " and more" * (len(places) > 4)
         advice = "Work that again, and keep three decimals throughout."

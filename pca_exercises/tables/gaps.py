@@ -23,7 +23,7 @@ def settle_gaps(
     if missing == "mean":
         np.copyto(rows, np.nanmean(rows, axis=0), where=gaps)
         return np.ones_like(complete), [
-            f"Filled {count(gaps.sum(), 'missing value')} with the column's mean, "
+            f"Filled {count(sum(counts.values()), 'missing value')} with the column's mean, "
             f"on {on_lines(affected)}: {by_column}."
         ]
     if missing == "drop" and complete.any():
