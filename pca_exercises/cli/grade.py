@@ -4,11 +4,7 @@ import argparse
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from pca_exercises.cli.common import (
-    add_class_and_assignment,
-    add_timeout,
-    print_list,
-)
+from pca_exercises.cli.common import add_class_and_assignment, add_timeout, print_list
 from pca_exercises.cli.downloads import add_download_arguments, take_in_downloads
 
 if TYPE_CHECKING:
@@ -42,6 +38,11 @@ def run(arguments: argparse.Namespace) -> None:
         take_in_downloads(classroom, arguments)
         summary = grade_class(classroom, assignment, launcher, arguments.timeout, arguments.force)
     _print_summary(assignment, summary)
+    loose = [*classroom.submitted.glob("*.ipynb"), *classroom.submitted.glob("*/*.ipynb")]
+    print_list(
+        f"Not graded, as they are not in a folder submitted/STUDENT/{assignment}",
+        [path.relative_to(classroom.root).as_posix() for path in sorted(loose)],
+    )
     print(f"\nGrades:   {csv_path(classroom, assignment)}")
     print(f"Feedback: {feedback_path(classroom, assignment, 'STUDENT')}")
 

@@ -2,19 +2,28 @@
 
 import argparse
 
-from pca_exercises.cli.common import (
-    user_path,
-)
+from pca_exercises.cli.common import add_timeout, user_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", metavar="DIR", type=user_path, help="the class")
+    add_timeout(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from pca_exercises.grading.rehearsal import edited_notebooks, rehearse
+    from pca_exercises.grading.sandbox.launcher import CAN_FORK
+    from pca_exercises.grading.scoring import Scorer
+    from pca_exercises.grading.warming import launcher_for_class
     from pca_exercises.handouts.classroom import open_class, update_class
 
     classroom = open_class(arguments.folder)
     with classroom.lock():
+        for assignment in classroom.assignments():
+            if edited_notebooks(classroom, assignment):
+                with launcher_for_class(classroom, assignment, CAN_FORK) as launcher:
+                    launcher.confine_if_possible()
+                    scorer = Scorer(launcher, arguments.timeout, for_class=True)
+                    rehearse(classroom, assignment, scorer)
         changes = update_class(classroom)
     print("\n".join(changes) or "Nothing has changed: the class is up to date.")

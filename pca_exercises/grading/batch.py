@@ -17,6 +17,7 @@ from pca_exercises.grading.gradebook import open_sheet
 from pca_exercises.grading.learner import Grader
 from pca_exercises.grading.publishing import published_scores, refresh
 from pca_exercises.grading.records import read_record, write_record
+from pca_exercises.grading.rehearsal import rehearse
 from pca_exercises.grading.results import Result
 from pca_exercises.grading.sandbox.launcher import Launcher
 from pca_exercises.grading.scoring import Scorer
@@ -50,8 +51,9 @@ def grade_class(
     if not folders:
         place = classroom.submitted / "STUDENT" / assignment
         raise CourseError(f"There is nothing to grade. Each learner's notebooks go in {place}.")
-    source_changes = update_class(classroom)
     scorer = Scorer(launcher, cell_seconds, for_class=True)
+    rehearse(classroom, assignment, scorer)
+    source_changes = update_class(classroom)
     grader = _grader(classroom, assignment, scorer, force)
     launcher.try_out()
     with in_parallel(grader.grade, list(folders.items()), launcher) as done:

@@ -49,9 +49,16 @@ def inert_outputs(outputs: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
     for output in outputs[:OUTPUTS_PER_CELL]:
         data = typed(output.get("data"), dict)
         if picture := pictures(data):
-            yield {"output_type": "display_data", "data": picture, "metadata": {}}
+            yield {"output_type": "display_data", "data": picture, "metadata": _widths(output)}
         elif text := as_text(output.get("text") or data.get("text/plain") or output.get("evalue")):
             yield printed(text)
+
+
+def _widths(output: dict[str, Any]) -> dict[str, Any]:
+    """The course's figures are drawn larger than they are shown, and would overflow the page."""
+    metadata = typed(output.get("metadata"), dict)
+    widths = {kind: typed(metadata.get(kind), dict).get("width") for kind in PICTURE_TYPES}
+    return {kind: {"width": width} for kind, width in widths.items() if type(width) is int}
 
 
 def printed(text: str) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from pca_exercises.grading.submission import (
     Work,
     copy_receipts,
     digest,
+    folder_digest,
     is_receipt,
     read_submission,
 )
@@ -46,7 +47,7 @@ class Grader:
         """Writes the learner's record, and tells whether any notebook had to be graded."""
         earlier = read_record(self.classroom, self.assignment, student_id)
         known = {notebook.name: notebook for notebook in earlier.notebooks} if earlier else {}
-        record = Record(student_id, [])
+        record = Record(student_id, [], files=folder_digest(folder))
         try:
             _read_attempt(folder, record)
             self._grade_notebooks(folder, known, record)

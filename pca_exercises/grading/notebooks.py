@@ -83,14 +83,14 @@ def read_cells(path: Path) -> list[SavedCell]:
         raise Empty("has no cells")
     if len(cells) > limits.NOTEBOOK_CELLS:
         raise Unreadable(f"has over {limits.NOTEBOOK_CELLS:,} cells")
-    saved = [_cell(typed(cell, dict)) for cell in cells]
+    saved = [saved_cell(typed(cell, dict)) for cell in cells]
     texts = (cell.text if cell.is_code else PASTED_PICTURE.sub("", cell.text) for cell in saved)
     if sum(map(len, texts)) > limits.NOTEBOOK_CHARACTERS:
         raise Unreadable(f"has over {limits.NOTEBOOK_CHARACTERS:,} characters of code and text")
     return saved
 
 
-def _cell(cell: dict[str, Any]) -> SavedCell:
+def saved_cell(cell: dict[str, Any]) -> SavedCell:
     return SavedCell(
         is_code=cell.get("cell_type") == "code",
         text=as_text(cell.get("source")).replace("\r\n", "\n"),

@@ -33,6 +33,8 @@ def _as_check(statement: ast.stmt) -> Check | None:
         return None  # the instructor has a `check` of their own
     try:
         literals = {str(key): ast.literal_eval(value) for key, value in options.items()}
-        return Check(name, ast.unparse(answer), ast.unparse(given), **literals)
+        check = Check(name, ast.unparse(answer), ast.unparse(given), **literals)
     except (ValueError, TypeError):
         return None
+    is_sound = type(check.seed) is int and check.seed >= 0 and isinstance(check.part, str | None)
+    return check if is_sound else None

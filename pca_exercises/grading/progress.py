@@ -13,7 +13,6 @@ from pca_exercises.grading.blueprint import Blueprint, Role, read_blueprint
 from pca_exercises.grading.notebooks import SavedCell, Unreadable, read_cells
 from pca_exercises.grading.records import Note, NotebookRecord
 from pca_exercises.grading.sandbox.launcher import Launcher
-from pca_exercises.grading.sandbox.process import CannotConfine
 from pca_exercises.grading.scoring import Scorer
 from pca_exercises.grading.submission import read_submission
 from pca_exercises.grading.workers import in_parallel
@@ -36,10 +35,7 @@ def read_progress(
             f"{folder} has none of the course's notebooks. Name the folder that has, "
             "or make one with `pca-course start`."
         )
-    try:
-        launcher.try_out()
-    except CannotConfine:
-        launcher.confined = False  # it is the learner's own code
+    launcher.confine_if_possible()
     scorer = Scorer(launcher, cell_seconds, for_class=False)
 
     def record(index: int) -> NotebookRecord:

@@ -70,6 +70,7 @@ class Record(Struct):
     timestamp: str = ""
     attempt: str = ""
     late: bool = False
+    files: str = ""  # a digest of what was handed in
 
     @property
     def exercises(self) -> list[ExerciseRecord]:

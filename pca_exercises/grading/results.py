@@ -23,7 +23,7 @@ from pca_exercises.grading.records import (
     Record,
     read_record,
 )
-from pca_exercises.grading.submission import submitted_folders
+from pca_exercises.grading.submission import folder_digest, submitted_folders
 from pca_exercises.handouts.layout import Classroom
 
 
@@ -172,10 +172,11 @@ class Result:
 
 def read_results(classroom: Classroom, assignment: str) -> list[Result]:
     """One result for each of the gradebook's students and each submission, in order of id."""
+    folders = submitted_folders(classroom, assignment)
     with open_sheet(classroom, assignment) as sheet:
         students, max_points = sheet.students(), sheet.max_points()
         late = {key for key, work in sheet.submissions().items() if _is_late(work)}
-        handed_in = {*sheet.submissions(), *submitted_folders(classroom, assignment)}
+        handed_in = {*sheet.submissions(), *folders}
         marks = _Marks(max_points, sheet.checksums(), sheet.grades(), sheet.comments())
 
     def result(student_id: str) -> Result:
@@ -187,6 +188,9 @@ def read_results(classroom: Classroom, assignment: str) -> list[Result]:
             return Result(*who, handed_in=False)
         if record is None or not marks.reflect(record):
             return Result(*who, general_notes=[Note("run `pca-course class grade`", True)])
+        if student_id in folders and folder_digest(folders[student_id]) != record.files:
+            changed = Note("the work has changed; run `pca-course class grade` again", True)
+            return Result(*who, general_notes=[changed])
         return Result(
             *who,
             notebooks=marks.notebook_results(record),

@@ -63,13 +63,13 @@ class Run:
                 self.outcomes[cell.origin] = self._test(cell.origin)
             elif cell.saved.is_code and cell.runs and cell not in skipped:
                 self.replies[cell] = self._run(cell, cell.saved.text)
-        if self._ignored:
-            self.notes.append(Note(f"went on without {', '.join(sorted(self._ignored))}"))
-        self._note_missing_modules()
+        self._note_what_lacked()
 
-    def _note_missing_modules(self) -> None:
-        """The learner may have one that the grader lacks, which matters if a test failed."""
+    def _note_what_lacked(self) -> None:
+        """A file or library that only the learner has matters if a test failed."""
         failures = [o.evidence for o in self.outcomes.values() if o.diagnosis and o.started]
+        if ignored := self._ignored - (set() if failures else {"a file that is not here"}):
+            self.notes.append(Note(f"went on without {', '.join(sorted(ignored))}"))
         errors = failures + [reply.error for reply in self.replies.values()]
         if modules := sorted(set(MISSING_MODULE.findall("\n".join(errors))))[:5]:
             self.notes.append(Note(f"could not import {', '.join(modules)}", bool(failures)))

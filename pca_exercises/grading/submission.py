@@ -95,6 +95,19 @@ def digest(files: dict[str, Path]) -> str:
     return total.hexdigest()
 
 
+def folder_digest(folder: Path) -> str:
+    """Tells whether the work is still what was graded. Of a refused notebook, the size will do."""
+    marks = []
+    with suppress(OSError):
+        notebooks, others, _ = _inventory(folder)
+        for path in notebooks + others:
+            with suppress(OSError):
+                name, size = path.relative_to(folder).as_posix(), path.stat().st_size
+                is_refused = size > limits.NOTEBOOK_BYTES and path in notebooks
+                marks.append(str(size) if is_refused else digest({name: path}))
+    return hashlib.sha256(" ".join(marks).encode()).hexdigest()
+
+
 def read_submission(folder: Path, blueprints: list[Blueprint], nested: bool = True) -> Submission:
     """Unless `nested`, notebooks in subfolders do not count."""
     notebook_paths, other_paths, notes = _inventory(folder)

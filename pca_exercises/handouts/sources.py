@@ -33,13 +33,13 @@ def read_sources(classroom: Classroom) -> Sources:
                 problems += [f"{place}, {problem}" for problem in problems_in(notebook)]
                 sources.setdefault(assignment, {})[path.stem] = notebook
     if problems:
-        raise CourseError(_refusal(problems))
+        raise CourseError(refusal(problems))
     if not sources:
         raise CourseError(f"Nothing was changed: no folder in {classroom.source} has a notebook.")
     return sources
 
 
-def _refusal(problems: list[str]) -> str:
+def refusal(problems: list[str]) -> str:
     if len(problems) == 1:
         return f"{problems[0]} Nothing was changed."
     lines = [f"Nothing was changed, because of {len(problems)} problems:"]
@@ -54,6 +54,7 @@ def read_source(path: Path) -> NotebookNode:
         raise CourseError(f"nbgrader cannot use a name with {min(reserved)!r} in it. Rename it.")
     try:
         content = json.loads(path.read_bytes())
+        json.dumps(content, ensure_ascii=False).encode()  # half an emoji cannot be saved again
     except ValueError as error:
         raise CourseError(f"it is not valid JSON ({error}).") from error
     cells = content.get("cells") if isinstance(content, dict) else None

@@ -78,8 +78,8 @@ def _gather(classroom: Classroom, assignment: str) -> tuple[list[Work], dict[str
     results = read_results(classroom, assignment)
     if all(notebook.state != "graded" for result in results for notebook in result.notebooks):
         raise CourseError(
-            f"No work on {assignment} is graded, or its source has changed since. "
-            "Run `pca-course class grade` first."
+            f"No work on {assignment} is graded, or it or its source has changed since. "
+            f"Run `pca-course class grade DIR {assignment}` first."
         )
     for result in publish(classroom, assignment, results):
         student_id = result.student_id

@@ -53,6 +53,21 @@ def test_the_csv_has_its_columns(graded):
     assert list(rows(graded)["wrong"].values())[2:9] == ["10", "17", "0", "3", "4", "3", ""]
 
 
+def test_work_that_was_replaced_has_no_score_until_it_is_graded(graded, regrade):
+    hand_in(graded, "wrong")
+    shutil.rmtree(graded.submitted / "right")  # put away: its score stands
+    right, wrong = read_results(graded, "unit")
+    assert (right.score, wrong.score, wrong.is_final) == (13, None, False)
+    assert "the work has changed" in wrong.status
+    assert regrade(graded).results[1].score == 13
+
+
+def test_a_notebook_outside_an_assignments_folder_is_listed(graded):
+    (graded.submitted / "stray").mkdir()
+    (graded.submitted / "stray" / "first.ipynb").write_text("{}")
+    assert "\n  submitted/stray/first.ipynb" in run(grade_command(graded))
+
+
 def test_a_rerun_grades_only_what_changed_and_lists_it(graded, regrade):
     before = printed(graded, "right")
     assert regrade(graded).graded == 0
@@ -113,7 +128,9 @@ def test_edits_to_the_source_regrade_the_notebook_that_they_touch(graded, regrad
 
     before = printed(graded, "right")
     with editing(graded.source / "unit" / "second.ipynb") as source:
-        cell_named(source, "double_test").source += "\nassert double(1) == 3"
+        model = cell_named(source, "double")
+        model.source = model.source.replace("2 * x", "2 * x if x is not None else None")
+        cell_named(source, "double_test").source += "\nassert double(None) is None"
     update_class(graded)
     assert read_results(graded, "unit")[0].score is None
     assert regrade(graded).changed_scores["right"] == ("15.5", "10.5")

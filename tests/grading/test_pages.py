@@ -7,7 +7,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output, new_raw_cell
 from playwright.sync_api import expect
 
-from pca_exercises.grading.inert import WORD_JOINER, inert_markdown
+from pca_exercises.grading.inert import WORD_JOINER, inert_markdown, inert_outputs
 from pca_exercises.grading.publishing import feedback_path, refresh
 from tests.grading.classes import autograded, mark
 from tests.grading.lesson import PIXEL, adding, answered, cell_named, hand_in, position
@@ -131,3 +131,9 @@ def test_active_syntax_is_broken_invisibly(text):
 def test_ordinary_writing_is_left_alone():
     text = r"PC1 has $\lambda_1 < 3$ & more:<br>**so** ![a plot](attachment:image.png)"
     assert inert_markdown(text, ["image.png"]) == text
+
+
+@pytest.mark.parametrize(("width", "kept"), [(500, {"image/png": {"width": 500}}), ('1" x="', {})])
+def test_a_figure_keeps_its_width_and_nothing_else(width, kept):
+    saved = {"data": {"image/png": PIXEL}, "metadata": {"image/png": {"width": width, "alt": RUN}}}
+    assert [output["metadata"] for output in inert_outputs([saved])] == [kept]

@@ -199,8 +199,12 @@ CASES = {
     ),
     "writing-runs-on": second(adding(new_markdown_cell("And more."), "why", answered("second"))),
     "own-file-at-home": first(
-        adding("mine = np.loadtxt('mine.csv')", notebook=answered(centre=f"print(mine)\n{CENTRE}")),
-        says="went on without a file that is not here",
+        adding("mine = np.loadtxt('mine.csv')", notebook=answered(centre=f"print(mine)\n{CENTRE}"))
+    ),
+    "answer-needs-a-file": first(
+        answered(centre="def centre(rows):\n    return mine\nmine = np.loadtxt('mine.csv')"),
+        NO_CENTRE,
+        "went on without a file that is not here",
     ),
     "writing-as-code": second(changing("why", answered("second"), cell_type="code"), says="type"),
     "helpers": first(

@@ -127,3 +127,8 @@ def test_a_notebook_from_an_older_windows_editor_is_taken(small_class, source):
     source.write_text(json.dumps(content, indent=2), encoding="utf-8-sig", newline="\r\n")
     assert not [change for change in update_class(small_class) if ", cell" in change]
     assert update_class(small_class) == []
+
+
+def test_half_an_emoji_is_refused(small_class, source):
+    source.write_bytes(source.read_bytes().replace(b"Doubling", rb"\ud83d"))
+    assert refusal(small_class).startswith("source/unit1/doubling.ipynb: it is not valid JSON")

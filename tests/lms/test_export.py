@@ -124,7 +124,7 @@ def test_an_import_that_was_not_graded_is_left_out(
     unit_class, from_canvas, take_in, export, tmp_path
 ):
     take_in(save_zip(tmp_path, canvas("one_11", 201, work(double=None))))
-    assert "one-11: not graded: a later import is waiting" in export("canvas")
+    assert "one-11: not graded: the work has changed" in export("canvas")
     table, feedback = exported(unit_class, "canvas")
     assert not table[2:] and not feedback
 

@@ -69,6 +69,13 @@ class Launcher:
             with self.scratch_folder() as folder:
                 self.start(folder, cpu_seconds=10).close()
 
+    def confine_if_possible(self) -> None:
+        """For the user's own code, which is confined only to behave as it will in grading."""
+        try:
+            self.try_out()
+        except CannotConfine:
+            self.confined = False
+
     def _environment(self) -> dict[str, str]:
         inherited = os.environ.keys() & {"LD_LIBRARY_PATH"} if self.forks else os.environ.keys()
         packages = [path for path in sys.path if path.endswith("-packages")]

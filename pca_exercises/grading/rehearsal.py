@@ -1,0 +1,58 @@
+"""Grading the model answers first, so that a slip in an edited test costs no learner a point."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from nbformat import NotebookNode
+
+from pca_exercises.errors import CourseError
+from pca_exercises.grading.blueprint import read_blueprint
+from pca_exercises.grading.notebooks import saved_cell
+from pca_exercises.grading.repair import repair
+from pca_exercises.grading.scoring import Scorer
+from pca_exercises.grading.submission import Work
+from pca_exercises.handouts import course
+from pca_exercises.handouts.copies import worked_copy
+from pca_exercises.handouts.layout import Classroom
+from pca_exercises.handouts.release import release_files
+from pca_exercises.handouts.sources import read_sources, refusal
+
+
+def edited_notebooks(classroom: Classroom, assignment: str) -> list[Path]:
+    """Those that are not as the course ships them."""
+    shipped = {path.read_bytes() for path in course.source_notebooks()}
+    return [path for path in classroom.notebooks(assignment) if path.read_bytes() not in shipped]
+
+
+def rehearse(classroom: Classroom, assignment: str, scorer: Scorer) -> None:
+    """Refuses an assignment in which a model answer fails its own test. Changes nothing."""
+    if not (edited := edited_notebooks(classroom, assignment)):
+        return
+    sources, folder = read_sources(classroom)[assignment], classroom.source / assignment
+    released, _ = release_files(folder, sources)
+    data = {name: folder / name for name in released if not name.endswith(".ipynb")}
+    scorer.launcher.try_out()
+    problems = [
+        f"{path.relative_to(classroom.root).as_posix()}, {failure}"
+        for path in edited
+        for failure in _failures(path.stem, sources[path.stem], data, scorer)
+    ]
+    if problems:
+        raise CourseError(refusal(problems))
+
+
+def _failures(
+    name: str, source: NotebookNode, data: dict[str, Path], scorer: Scorer
+) -> Iterator[str]:
+    blueprint = read_blueprint(name, source)
+    model = Work(repair(blueprint, list(map(saved_cell, worked_copy(source).cells))))
+    numbers = {cell.name: number for number, cell in enumerate(blueprint.cells, start=1)}
+    for exercise in scorer.score(blueprint, model, data).record.exercises:
+        for part in exercise.parts:
+            if part.outcome.diagnosis:
+                cause = part.outcome.evidence.partition("\n")[0]
+                cause = f" ({cause})" if "Error: " in cause else ""
+                yield (
+                    f"cell {numbers[part.cell]} ({part.cell}): the model answer fails this "
+                    f"test{cause}, so right answers would too. {part.outcome.diagnosis}"
+                )
