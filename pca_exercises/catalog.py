@@ -26,7 +26,11 @@ def all_exercises() -> dict[str, Exercise]:
 
 def find_exercise(name: str) -> Exercise:
     if not isinstance(name, str):
-        raise UnknownName('The exercise\'s name comes first, in quotes: check("fit_pca", fit_pca).')
+        own = getattr(name, "__name__", "")
+        name = own if own in all_exercises() else "fit_pca"
+        raise UnknownName(
+            f'The exercise\'s name goes in quotes: check("{name}", {name}), or hint("{name}").'
+        )
     if name not in all_exercises():
         from difflib import get_close_matches
 

@@ -4,11 +4,7 @@ import argparse
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from pca_exercises.cli.common import (
-    encoding,
-    print_list,
-    user_path,
-)
+from pca_exercises.cli.common import encoding, print_list, user_path
 from pca_exercises.errors import CourseError
 
 if TYPE_CHECKING:
@@ -69,7 +65,6 @@ def take_in_downloads(classroom: "Classroom", arguments: argparse.Namespace) -> 
 
 
 def _print_import(report: "Imported") -> None:
-
     outcomes = Counter(report.outcomes.values())
     counts = ", ".join(f"{outcomes[each]} {each}" for each in ("new", "updated", "as before"))
     print(f"Imported from {report.system}. Learners: {counts}.")
@@ -82,7 +77,6 @@ def _print_import(report: "Imported") -> None:
 
 
 def _print_attempts(ledger: "Ledger", remarks: dict[str, list[str]]) -> None:
-
     lines = []
     for student_id, said in sorted(remarks.items()):
         learner = ledger.learners[student_id]

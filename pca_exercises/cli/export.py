@@ -2,12 +2,7 @@
 
 import argparse
 
-from pca_exercises.cli.common import (
-    add_class_and_assignment,
-    encoding,
-    print_list,
-    user_path,
-)
+from pca_exercises.cli.common import add_class_and_assignment, encoding, print_list, user_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,5 +35,6 @@ def run(arguments: argparse.Namespace) -> None:
     remarks = [f"{remark}: {', '.join(ids)}" for remark, ids in export.remarks.items()]
     print_list("Notes", export.notes + remarks)
     table, feedback = export_paths(classroom, assignment, arguments.to)
-    print(f"\nGrades:   {table}\nFeedback: {feedback}")
-    print_list(f"In {arguments.to.title()}", export.steps if export.feedback else [])
+    if export.exported or export.feedback:
+        print(f"\nGrades:   {table}\nFeedback: {feedback}")
+        print_list(f"In {arguments.to.title()}", export.steps)

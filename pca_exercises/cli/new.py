@@ -2,9 +2,7 @@
 
 import argparse
 
-from pca_exercises.cli.common import (
-    user_path,
-)
+from pca_exercises.cli.common import user_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,5 +17,8 @@ def run(arguments: argparse.Namespace) -> None:
     for name, notebooks in classroom.assignments().items():
         handout = classroom.handout(name).relative_to(classroom.root)
         print(f"  {handout}  {', '.join(path.stem for path in notebooks)}")
-    print("To change an assignment, edit it in source/ and run `pca-course class update`.")
-    print("To grade one, run `pca-course class grade`.")
+    print(
+        "After an edit in source/:  pca-course class update DIR\n"
+        "After the deadline:        pca-course class grade DIR pca1 --from submissions.zip\n"
+        "DIR is the class's folder."
+    )

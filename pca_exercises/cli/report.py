@@ -2,9 +2,7 @@
 
 import argparse
 
-from pca_exercises.cli.common import (
-    add_class_and_assignment,
-)
+from pca_exercises.cli.common import add_class_and_assignment
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,11 +5,7 @@ from pathlib import Path
 from textwrap import fill, indent
 from typing import TYPE_CHECKING
 
-from pca_exercises.cli.common import (
-    add_timeout,
-    printable,
-    user_path,
-)
+from pca_exercises.cli.common import add_timeout, printable, user_path
 from pca_exercises.errors import CourseError
 
 if TYPE_CHECKING:

@@ -65,14 +65,14 @@ class ClearTraces(stock.NbGraderPreprocessor):
 
 
 class LetRunAllContinue(stock.NbGraderPreprocessor):
-    """Tags the cells that fail until the learner has answered."""
+    """Tags the cells that fail until the learner has answered, unless all below need them."""
 
     def preprocess_cell(self, cell: NotebookNode, resources: dict, index: int) -> Processed:
         tags = cell.metadata.get("tags", [])
         is_test = is_grade(cell) and not is_solution(cell)
         raises_at_once = "\nraise NotImplementedError" in cell.source
         may_fail = cell.cell_type == "code" and (is_test or raises_at_once or "demo" in tags)
-        if may_fail and "raises-exception" not in tags:
+        if may_fail and not {"raises-exception", "stop-on-error"}.intersection(tags):
             cell.metadata.tags = [*tags, "raises-exception"]
         return cell, resources
 

@@ -21,6 +21,8 @@ somewhere else and copy your answers across: unzipping over the old one would er
 | `python3 -m venv .venv` | `py -m venv .venv` |
 | `source .venv/bin/activate` | `.venv\\Scripts\\activate` |
 
+With conda: `conda create -n pca -c conda-forge python pip`, and `conda activate pca`.
+
 Then install the version of the checks that your class uses. It brings JupyterLab with it.
 
     python -m pip install {wheel}

@@ -200,6 +200,7 @@ def _choice(ledger: Ledger, choice: str) -> tuple[str, int | None]:
         )
     attempts = {str(n): attempt for n, attempt in enumerate(learner.attempts, 1)}
     if number != "latest" and number not in attempts:
-        places = "; ".join(f"{n} is in {ledger.folder(student_id, a)}" for n, a in attempts.items())
-        raise CourseError(f"Write --attempt {student_id}=NUMBER or {student_id}=latest: {places}.")
+        places = [f"{n} is in {ledger.folder(student_id, a)}" for n, a in attempts.items()]
+        advice = f"Write --attempt {student_id}=NUMBER or {student_id}=latest. The earliest first:"
+        raise CourseError("\n  ".join([advice, *places]))
     return student_id, None if number == "latest" else int(number)

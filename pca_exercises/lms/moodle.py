@@ -109,7 +109,8 @@ def export_moodle(works: list[Work], max_score: float, sheet: Worksheet) -> Expo
     export.note_scale(max_score, maximum, System.MOODLE)
     if others := len(sheet.rows) - len(matched):
         export.notes.append(
-            f"Rows of the worksheet with no work here, left as they were: {others}."
+            f"Of the worksheet's {len(sheet.rows)} participants, {others} handed nothing in. "
+            "Their rows are as they were."
         )
     return export
 

@@ -153,6 +153,8 @@ def suspects(names: list[str], rows: Array, padded: Collection[str]) -> list[str
             f"If they are not measurements, pass exclude={list(kinds)[:8]}."
         )
     lowest = rows.min(axis=0)
+    if constant := [name for name, v in zip(names, rows.T, strict=True) if _is_constant(v)]:
+        notes.append(f"The same in every row, and so of no use to PCA: {listing(constant)}.")
     for code in (-99, -999, -9999):
         if coded := [name for name, low in zip(names, lowest, strict=True) if low == code]:
             notes.append(
@@ -160,6 +162,10 @@ def suspects(names: list[str], rows: Array, padded: Collection[str]) -> list[str
                 f"If that stands for a missing value, pass missing_marks=[{code}]."
             )
     return notes
+
+
+def _is_constant(values: Array) -> bool:
+    return len(values) > 1 and values[0] == values[-1] and (values == values[0]).all()
 
 
 def _kind(name: str, values: Array) -> str | None:

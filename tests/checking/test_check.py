@@ -174,7 +174,8 @@ def test_the_state_works_by_attribute_and_earlier_model_answers_may_be_used():
     [
         (lambda: check("fitpca", unguarded), 'Did you mean "fit_pca"'),
         (lambda: hint("project"), 'Did you mean "projecteer"'),
-        (lambda: check(unguarded, NAME), "name comes first"),
+        (lambda: check(unguarded, NAME), "name goes in quotes"),
+        (lambda: hint(projecteer), r'hint\("projecteer"\)'),
         (lambda: check(NAME, unguarded, part="edges"), '"edge_cases"'),
     ],
 )

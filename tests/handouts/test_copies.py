@@ -86,3 +86,9 @@ def test_the_courses_copies_are_valid_and_have_no_hidden_test(path):
         assert not re.search(r"check\(.*seed=[1-9]", text)
     assert figures(worked) == figures(source) != []
     assert not any(cell.get("outputs") for cell in blank.cells)
+
+
+def test_run_all_stops_at_a_cell_that_all_below_need():
+    source = small_notebook()
+    source.cells[4].metadata.tags.append("stop-on-error")
+    assert learner_copy(source).cells[4].metadata.tags == ["demo", "stop-on-error"]

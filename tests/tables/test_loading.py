@@ -103,3 +103,10 @@ def test_ipython_shows_the_message_alone_and_the_import_is_light():
     )
     shown = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout
     assert shown.decode().strip() == "There is no file absent. Put it beside the notebook."
+
+
+def test_a_constant_feature_is_kept_and_pointed_out(tmp_path):
+    (tmp_path / "a.csv").write_text("x,dose\n1.5,0.1\n2.5,0.1\n1.5,0.1\n")
+    table = load_table(tmp_path / "a.csv")
+    assert table.features == ["x", "dose"]
+    assert table.notes == ("The same in every row, and so of no use to PCA: dose.",)
