@@ -109,7 +109,7 @@ def export_moodle(works: list[Work], max_score: float, sheet: Worksheet) -> Expo
     export.note_scale(max_score, maximum, System.MOODLE)
     if others := len(sheet.rows) - len(matched):
         export.notes.append(
-            f"Of the worksheet's {len(sheet.rows)} participants, {others} handed nothing in. "
+            f"Of the worksheet's {len(sheet.rows)} participants, {others} have no work here. "
             "Their rows are as they were."
         )
     return export
