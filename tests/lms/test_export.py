@@ -11,6 +11,8 @@ from openpyxl import Workbook
 
 from pca_exercises.errors import CourseError
 from pca_exercises.grading.results import read_results
+from pca_exercises.lms.importing import choose_attempts
+from pca_exercises.lms.ledger import Ledger
 from pca_exercises.lms.moodle import read_moodle
 from pca_exercises.lms.worksheets import WorksheetFile
 from tests.grading.classes import mark
@@ -125,6 +127,13 @@ def test_an_import_that_was_not_graded_is_left_out(
 ):
     take_in(save_zip(tmp_path, canvas("one_11", 201, work(double=None))))
     assert "one-11: not graded: the work has changed" in export("canvas")
+    table, feedback = exported(unit_class, "canvas")
+    assert not table[2:] and not feedback
+
+
+def test_a_choice_of_attempt_that_was_cut_short_is_left_out(unit_class, from_canvas, export):
+    choose_attempts(Ledger(unit_class, "unit"), ["one-11=latest"])
+    assert "one-11: not graded: a later import is waiting" in export("canvas")
     table, feedback = exported(unit_class, "canvas")
     assert not table[2:] and not feedback
 
