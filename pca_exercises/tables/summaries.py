@@ -13,7 +13,7 @@ from pca_exercises.tables.table import Table, TableError
 SMALL_TABLE, LARGE_TABLE = 60, 2000  # the more rows, the fewer of them are tried
 MOST_ROWS_AHEAD = 10_000  # how far a subtotal is looked for
 SURE, POSSIBLE, SLIGHT = 1e-4, 2e-2, 0.1  # the most that a match of each grade owes to chance
-# A row is set apart if it follows an empty line or lacks its label.
+# A row is set apart if it follows an empty line, or lacks the label or number that others have.
 NAMED, SET_APART, AT_AN_END = 0.01, 0.05, 0.1
 # A name only makes a row look like a summary. Its numbers decide, so the list need not be whole.
 _NAME = re.compile(
@@ -42,8 +42,7 @@ def without_summaries(table: Table, grid: Grid, options: Options) -> Table:
         undo = f"If they are totals, pass {options.adding('skip', odd)}."
         grid.notes.append(f"Kept as observations: {grid.shown(odd)}. {undo}")
     if gone := table.lines[search.is_summary].tolist():
-        keep = options.adding("keep", gone)
-        grid.notes.append(f"Left out as statistics: {grid.shown(gone)}. To keep, pass {keep}.")
+        grid.notes.append(options.left_out("statistics", gone, grid.shown(gone)))
     return table.without(search.is_summary) if gone else table
 
 
@@ -58,6 +57,9 @@ def _looks(table: Table, skipped: list[int]) -> Array:
         is_named |= np.isin(cells, names)
     if labels and (is_empty := labels[0] == "").mean() <= 0.5:  # later ones may be free comments
         is_apart |= is_empty
+    if labels and len(lines) <= LARGE_TABLE:  # such as "Medel" below "Lake 1" to "Lake 9"
+        lacks_number = np.array([not re.search(r"\d", cell) for cell in labels[0]])
+        is_apart |= lacks_number & (lacks_number.mean() < 1 / 3)
     is_named &= is_named.mean() < 0.7  # in a table of statistics, "mean" is a row like any other
     looks = np.select([is_named, is_apart], [NAMED, SET_APART], 1.0)
     looks[[0, -1]] *= AT_AN_END

@@ -29,6 +29,7 @@ SAME_TABLE = {
     "units": CLEAN.replace("b\n", "b\n,cm,kg\n"),
     "one unit": CLEAN.replace("b\n", "b\n,(cm),\n"),
     "a unit and dashes": CLEAN.replace("b\n", "b\n,$,-\n"),
+    "dashes for units": CLEAN.replace("b\n", "b\n,-,-\n"),
     "empty rows": "\n" + CLEAN.replace("\n", "\n,,\n \n"),
     "trailing separator": CLEAN.replace("\n", ",\n"),
     "trailing separator below the header": CLEAN.replace("\n", ",\n").replace("b,", "b"),
@@ -172,3 +173,30 @@ def test_any_scramble_gives_a_table_or_a_message(load):
 def test_bytes_that_fit_no_usual_encoding_give_a_note_and_a_bare_mark_is_empty(load):
     assert 'encoding="gbk"' in summary(load(b"n,a,b\n\x81\x8d\xff,1.5,2\nx,3,7\n"))
     assert "empty" in refusal(load, "".encode("utf-8-sig"))
+
+
+def test_two_columns_of_whole_numbers_are_not_one_with_decimal_commas(load):
+    assert load("x,y\n6,2\n9,2\n6,8\n").rows.tolist() == [[6, 2], [9, 2], [6, 8]]
+
+
+def test_tabs_that_were_aligned_by_eye(load):
+    table = load("City\t\trent\tsun\nOslo\t\t17.5\t203\nBuenos Aires\t9.5\t96\nRome\t\t12\t145\n")
+    assert (table.features, table.rows[1].tolist()) == (["rent", "sun"], [9.5, 96])
+
+
+def test_an_empty_cell_between_tabs_is_still_a_gap(load):
+    assert "b (1)" in refusal(load, "a\tb\tc\n1.5\t2\t3\n4.5\t\t6\n7.5\t8\t1\n")
+
+
+@pytest.mark.parametrize("top", ["Lake data, north\n", "Device,XR\nUser,Lee\n"])
+def test_a_title_over_a_table_that_has_no_names(load, top):
+    text = top + "1.5,2,3,4\n2.5,7,1,9\n4.5,3,8,2\n"
+    assert "header=False" in refusal(load, text)
+    table = load(text, header=False)
+    assert table.rows[:, 0].tolist() == [1.5, 2.5, 4.5]
+    assert "Left out as units or remarks: line 1" in summary(table)
+
+
+def test_the_name_of_an_index_below_two_rows_of_names(load):
+    text = ",Leaf,Leaf,Root\n,long,wide,long\nplant,,,\nu,1.5,2,3\nv,2.5,7,1\n"
+    assert load(text).features == ["Leaf long", "Leaf wide", "Root long"]

@@ -5,7 +5,7 @@ import pytest
 
 from pca_exercises import load_table
 from pca_exercises.tables import TableError
-from tests.tables.reading import FILES, labels, suggestions, summary
+from tests.tables.reading import FILES, answered, labels, suggestions, summary
 
 
 def as_text(rows, names=None):
@@ -94,3 +94,10 @@ def test_an_empty_comment_does_not_set_a_row_apart(load, seed):
     rows = rng.integers(1, 6, (20, 3))
     lines = [f"p{i},{a},{b},{c},{'fine' if i % 3 else ''}\n" for i, (a, b, c) in enumerate(rows)]
     assert load("who,a,b,c,comment\n" + "".join(lines)).rows.tolist() == rows.tolist()
+
+
+def test_the_only_label_without_a_number_sets_a_rounded_mean_apart(load):
+    rows = np.random.default_rng(0).normal([3, 6, 8], [1, 2, 3], (23, 3)).round(1)
+    names = [*(f"Sjö {i}" for i in range(23)), "Medelvärde"]
+    text = as_text(np.vstack([rows, rows.mean(axis=0).round(1)]), names)
+    assert answered(load, text)[0].rows.tolist() == rows.tolist()

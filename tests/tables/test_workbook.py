@@ -1,3 +1,4 @@
+import re
 import sys
 from datetime import datetime
 from zipfile import ZipFile
@@ -142,3 +143,19 @@ def test_a_hidden_sheet_is_read_only_by_its_name(book):
     saved.save(path)
     assert load_table(path).features == ["a", "b"]
     assert load_table(path, sheet="lists").features == ["c"]
+
+
+@pytest.mark.parametrize("is_calculated", [False, True])
+def test_a_saved_zero_counts_only_if_the_workbook_was_calculated(book, is_calculated):
+    with ZipFile(book(data=[*TABLE, [5, "=A4-5"]])) as source:
+        parts = {name: source.read(name) for name in source.namelist()}
+    with ZipFile(source.filename, "w") as target:
+        for name, part in parts.items():
+            part = re.sub(rb"</f><v ?(/>|></v>)", b"</f><v>0</v>", part)
+            target.writestr(
+                name, part.replace(b'fullCalcOnLoad="1"', b"") if is_calculated else part
+            )
+    if is_calculated:
+        assert load_table(source.filename).rows[-1].tolist() == [5, 0]
+    else:
+        assert "formulas on line 4" in refusal(load_table, source.filename)
