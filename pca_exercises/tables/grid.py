@@ -74,10 +74,12 @@ class Grid:
         # pandas reads a file on every core, but text in memory on one only. It warns of columns
         # that mix types, and that its new versions need no `float_precision`.
         with TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
-            with (copy := Path(folder, "rows.csv")).open("wb", 1 << 18) as file:
-                end = f"{self.sep}{_END}\n".encode()
-                file.write(self.sep.join(map(str, range(width))).encode() + end)
-                file.writelines(self.texts[line].encode().rstrip(b"\r") + end for line in lines)
+            with (copy := Path(folder, "rows.csv")).open("wb") as file:
+                end = f"{self.sep}{_END}\n"
+                file.write((self.sep.join(map(str, range(width))) + end).encode())
+                for start in range(0, len(lines), 200):  # small pieces stay in the CPU's cache
+                    rows = [self.texts[n].rstrip("\r") for n in lines[start : start + 200]]
+                    file.write(end.join([*rows, ""]).encode())
             form: dict[str, Any] = {"sep": self.sep, "skipinitialspace": self.is_spaced}
             frame = pd.read_csv(
                 copy,
