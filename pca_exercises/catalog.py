@@ -64,7 +64,9 @@ def blame(
     return with_blame(exercise, answer, observation, nearby, part=part, seed=seed)
 
 
-def stand_ins(exercise: Exercise, observation: Observation) -> dict[str, Callable[..., Any] | None]:
+def helper_models(
+    exercise: Exercise, observation: Observation
+) -> dict[str, Callable[..., Any] | None]:
     """For `investigate`: the exercises so far, each with its model if the learner's is wrong."""
     return {
         name: other.model_answer if name in observation.wrong_helpers else None
@@ -96,7 +98,7 @@ def check(
         from pca_exercises.checking.causes import with_causes
         from pca_exercises.checking.investigating import investigate
 
-        causes = investigate(exercise, answer, stand_ins(exercise, observation), verdict.doubt)
+        causes = investigate(exercise, answer, helper_models(exercise, observation), verdict.doubt)
         verdict = with_causes(verdict, causes)
     last_passed[name, part] = verdict.passed
     if not verdict.passed:

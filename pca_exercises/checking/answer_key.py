@@ -57,14 +57,14 @@ class Outcome(Enum):
 
 
 @dataclass(frozen=True)
-class Finding:
+class Judgement:
     outcome: Outcome
     mistake: str | None = None
     diagnosis: str = ""
     advice: str = ""
 
 
-DECIMAL_COMMAS = Finding(
+DECIMAL_COMMAS = Judgement(
     Outcome.WRONG,
     "decimal_commas",
     "Your numbers seem to have decimal commas. Python reads 1,5 as two numbers, 1 and 5.",
@@ -72,23 +72,23 @@ DECIMAL_COMMAS = Finding(
 )
 
 
-def judge_step(key: StepKey, value: Any, answers: Mapping[str, Any]) -> Finding:
+def judge_step(key: StepKey, value: Any, answers: Mapping[str, Any]) -> Judgement:
     """`value` and the learner's `answers` to earlier steps are plain data."""
     if value is ...:
-        return Finding(Outcome.BLANK, diagnosis="Put your answer in place of the three dots.")
+        return Judgement(Outcome.BLANK, diagnosis="Put your answer in place of the three dots.")
     try:
         got = numbers("Your answer", value)
     except Fault as fault:
-        return Finding(Outcome.WRONG, diagnosis=fault.what)
+        return Judgement(Outcome.WRONG, diagnosis=fault.what)
     taken = branches_taken(key, usable_answers(key, answers))
     sound = [branch for branch in taken if branch.is_sound]
     right = sound or [branch for branch in key.branches if branch.is_sound]
     if any(near(got, branch.results, branch.tolerance) for branch in right):
-        return Finding(Outcome.RIGHT)
+        return Judgement(Outcome.RIGHT)
     if not sound and any(near(got, branch.results, branch.tolerance) for branch in taken):
-        return Finding(Outcome.CARRIED_OVER, CARRIED_OVER)
+        return Judgement(Outcome.CARRIED_OVER, CARRIED_OVER)
     if slip := _slip_in(got, key, sound or taken + right):
-        return Finding(Outcome.SLIPPED, slip, key.slips[slip].diagnosis, key.slips[slip].advice)
+        return Judgement(Outcome.SLIPPED, slip, key.slips[slip].diagnosis, key.slips[slip].advice)
     if got.shape != np.shape(key.model):
         return _wrong_form(key, value)
     return _unknown_slip(key, got, right, follows_a_slip=not sound)
@@ -148,13 +148,13 @@ def has_decimal_commas(value: Any, right: Any) -> bool:
     return has_decimals and typed.dtype.kind == "i" and model.size < typed.size <= 2 * model.size
 
 
-def _wrong_form(key: StepKey, value: Any) -> Finding:
+def _wrong_form(key: StepKey, value: Any) -> Judgement:
     if has_decimal_commas(value, key.model):
         return DECIMAL_COMMAS
-    return Finding(Outcome.WRONG, diagnosis=f"Your answer should be {key.form}.")
+    return Judgement(Outcome.WRONG, diagnosis=f"Your answer should be {key.form}.")
 
 
-def _unknown_slip(key: StepKey, got: Array, right: list[Branch], follows_a_slip: bool) -> Finding:
+def _unknown_slip(key: StepKey, got: Array, right: list[Branch], follows_a_slip: bool) -> Judgement:
     """Says where the value differs from the nearest right one, and not what that is."""
     misses = [np.abs(got - result) for branch in right for result in branch.results]
     wrong_places = np.argwhere(min(misses, key=np.max) > right[0].tolerance).tolist()
@@ -169,4 +169,4 @@ def _unknown_slip(key: StepKey, got: Array, right: list[Branch], follows_a_slip:
     advice = "Work this step again, and look at each sign and each sum."
     if follows_a_slip:
         advice = "An earlier value is wrong as well, so start with that step."
-    return Finding(Outcome.WRONG, diagnosis=diagnosis, advice=advice)
+    return Judgement(Outcome.WRONG, diagnosis=diagnosis, advice=advice)

@@ -129,7 +129,7 @@ def own_functions(value: Any) -> list[FunctionType]:
 
 
 def _uses_in(function: FunctionType) -> Iterator[Use]:
-    names = set(names_in(function.__code__))
+    names = set(names_used_by(function.__code__))
     values = [function.__globals__.get(name) for name in names]
     modules = [vars(value) for value in values if isinstance(value, ModuleType)]
     for space in [function.__globals__, *modules]:
@@ -140,8 +140,8 @@ def _uses_in(function: FunctionType) -> Iterator[Use]:
             yield Use(name, cell.cell_contents, partial(setattr, cell, "cell_contents"))
 
 
-def names_in(code: CodeType) -> Iterator[str]:
+def names_used_by(code: CodeType) -> Iterator[str]:
     yield from code.co_names
     for constant in code.co_consts:
         if isinstance(constant, CodeType):  # a comprehension, or an inner function
-            yield from names_in(constant)
+            yield from names_used_by(constant)

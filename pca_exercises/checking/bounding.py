@@ -18,7 +18,7 @@ ITEMS_IN_A_STEP = 50  # those of a list take longer to count
 NUMBERS = {float, np.float64, bool, np.bool_, type(None)}
 
 
-class Stopped(BaseException):
+class OutOfBounds(BaseException):
     """A run has gone beyond its bounds. `except Exception` in a learner's code lets this pass."""
 
 
@@ -31,7 +31,7 @@ class Bounds:
     def step(self) -> bool:
         self.steps_left -= 1
         if self.steps_left < 0:
-            raise Stopped
+            raise OutOfBounds
         return True
 
     def read(self, value: Any) -> Any:
@@ -48,7 +48,7 @@ class Bounds:
         elif kind is int or isinstance(value, np.integer):
             if -MOST_ENTRIES <= value <= MOST_ENTRIES:
                 return value
-            raise Stopped
+            raise OutOfBounds
         elif kind.__module__ == "itertools":  # it may never end
             return (item for item in value if self.step())
         else:
@@ -56,7 +56,7 @@ class Bounds:
             self.steps_left -= size // ITEMS_IN_A_STEP
         self.steps_left -= size // ENTRIES_IN_A_STEP
         if size > MOST_ENTRIES or self.steps_left < 0:
-            raise Stopped
+            raise OutOfBounds
         return value
 
 
@@ -80,14 +80,14 @@ def _entries(value: Any) -> int:
         elif isinstance(size := getattr(item, "size", None), int):
             count += size
         elif hasattr(item, "__getitem__") and not hasattr(item, "__iter__"):
-            raise Stopped  # such as np.c_, which has an item at every position
+            raise OutOfBounds  # such as np.c_, which has an item at every position
     return count
 
 
 def _refusing_much(make: Callable[..., Any], size: Callable[..., float]) -> Callable[..., Any]:
     def bounded(*arguments: Any, **options: Any) -> Any:
         if size(*arguments, **options) > MOST_ENTRIES:
-            raise Stopped
+            raise OutOfBounds
         return make(*arguments, **options)
 
     return bounded
@@ -114,7 +114,7 @@ vars(bounded_numpy).update(
 )
 
 
-def stand_in(value: Any) -> Any:
+def bounded_version(value: Any) -> Any:
     """For NumPy, or for a function that was imported from it."""
     if value is np:
         return bounded_numpy

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from pca_exercises.checking.exercise import Mistake
-from pca_exercises.checking.sources import Source
+from pca_exercises.checking.function_text import FunctionText
 
 OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.MatMult: "@"}
 OPERATORS |= {ast.FloorDiv: "//", ast.Pow: "**", ast.BitAnd: "&", ast.BitOr: "|"}
@@ -85,7 +85,7 @@ class Site:
     """An expression, and what is known of it from one run."""
 
     node: ast.expr
-    source: Source
+    source: FunctionText
     values: Mapping[ast.expr, Any]  # of all expressions that the run has computed
     variables: Mapping[str, Any]
 
@@ -433,7 +433,7 @@ def _negated(site: Site) -> Iterator[str]:
         yield f"~{site.text}"
 
 
-def _wrapped(*forms: str, axes: tuple[int, ...] = (0, 1, 2, 3)) -> "Rule":
+def _wrapped(*forms: str, axes: tuple[int, ...] = (0, 1, 2, 3)) -> "Rewrite":
     def rule(site: Site) -> Iterator[str]:
         if site.is_quantity and not site.is_count and site.axes in axes:
             yield from (form.format(site.text) for form in forms)
@@ -458,14 +458,14 @@ def _kind(id: str, diagnosis: str) -> Mistake:
     return Mistake(id, diagnosis, "")
 
 
-Rule = Callable[[Site], Iterator[str]]
+Rewrite = Callable[[Site], Iterator[str]]
 WRONG_WAY_ROUND = _kind("rows_for_columns", "You take rows for columns, or columns for rows.")
 WRONG_VARIABLE = _kind("wrong_variable", "You use one value where another one belongs.")
 WRONG_BRACKETS = _kind("wrong_brackets", "Two operations are done in the wrong order.")
 STEP_TOO_MANY = _kind("step_too_many", "You do a step that does not belong there.")
 POWER_MISSING = _kind("power_missing", "A square or a square root is missing.")
 NOT_COMBINED = _kind("not_combined", "You use several values, where one is needed.")
-EDITS: tuple[tuple[Mistake, Rule], ...] = (
+EDITS: tuple[tuple[Mistake, Rewrite], ...] = (
     (_kind("not_copied", "You change an array or a list that is also used elsewhere."), _copied),
     (_kind("not_flat", "You return a table with one column or row, not a flat array."), _flattened),
     (_kind("other_axis", "One step runs along the wrong axis."), _other_axis),

@@ -13,12 +13,12 @@ from typing import Any
 
 import numpy as np
 
+from pca_exercises.checking.answer_copy import Copy
 from pca_exercises.checking.calling import CappedText
 from pca_exercises.checking.causes import Cause
-from pca_exercises.checking.copying import Copy
+from pca_exercises.checking.edit_search import EditSearch
 from pca_exercises.checking.exercise import GENERAL, Case, Exercise
 from pca_exercises.checking.ignoring import ignored_input
-from pca_exercises.checking.repairing import Search
 from pca_exercises.checking.statement_edits import RETURNS_IN_LOOP
 from pca_exercises.checking.trying import Tries, size_of
 from pca_exercises.checking.verdict import Doubt
@@ -48,12 +48,12 @@ def _causes(tries: Tries, doubt: Doubt) -> list[Cause]:
         return []
     tries.measure(failed)
     if not on_general_data:
-        return Search(tries, failed, None).quickly()
-    search = Search(tries, failed, GENERAL)
-    repairs = search.thoroughly() if doubt is Doubt.MUCH else search.quickly()
-    if any(repair.mistake == RETURNS_IN_LOOP.id for repair in repairs):
-        return repairs
-    return _early_return(tries.copy) or repairs or ignored_input(tries)
+        return EditSearch(tries, failed, None).quickly()
+    search = EditSearch(tries, failed, GENERAL)
+    causes = search.thoroughly() if doubt is Doubt.MUCH else search.quickly()
+    if any(cause.mistake == RETURNS_IN_LOOP.id for cause in causes):
+        return causes
+    return _early_return(tries.copy) or causes or ignored_input(tries)
 
 
 def _early_return(copy: Copy) -> list[Cause]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from pca_exercises.checking.edits import CONFUSED_OPERATORS, OPERATORS
 from pca_exercises.checking.exercise import Mistake
-from pca_exercises.checking.sources import Node, Source, is_beside_the_point
+from pca_exercises.checking.function_text import FunctionText, Node, is_beside_the_point
 
 Loop = ast.For | ast.While
 
@@ -83,11 +83,13 @@ STATEMENT_MISTAKES = (
 StatementEdit = tuple[Mistake, dict[Node, str]]
 
 
-def statement_edits(source: Source) -> Iterator[StatementEdit]:
+def statement_edits(source: FunctionText) -> Iterator[StatementEdit]:
     yield from _in_block(source, source.tree.body, in_loop=False)
 
 
-def _in_block(source: Source, block: list[ast.stmt], in_loop: bool) -> Iterator[StatementEdit]:
+def _in_block(
+    source: FunctionText, block: list[ast.stmt], in_loop: bool
+) -> Iterator[StatementEdit]:
     for place, statement in enumerate(block):
         if is_beside_the_point(statement):
             continue
@@ -103,7 +105,7 @@ def _in_block(source: Source, block: list[ast.stmt], in_loop: bool) -> Iterator[
 
 
 def _moves(
-    source: Source, before: list[ast.stmt], loop: Loop, after: list[ast.stmt]
+    source: FunctionText, before: list[ast.stmt], loop: Loop, after: list[ast.stmt]
 ) -> Iterator[StatementEdit]:
     """Of a line across the border of a loop, which is most often a slip in the indentation."""
     first, last, text_of = loop.body[0], loop.body[-1], source.text_of
@@ -127,7 +129,7 @@ def _moves(
         yield RESET_EVERY_ROUND, {first: "pass", before[-1]: text}
 
 
-def _swaps(source: Source, lines: list[ast.stmt]) -> Iterator[StatementEdit]:
+def _swaps(source: FunctionText, lines: list[ast.stmt]) -> Iterator[StatementEdit]:
     """Of a line that changes a variable with the next line, which reads it."""
     match lines:
         case [ast.Assign([ast.Name(name)], value) as first, ast.Assign() as second]:
@@ -136,7 +138,7 @@ def _swaps(source: Source, lines: list[ast.stmt]) -> Iterator[StatementEdit]:
                 yield CHANGED_TOO_EARLY, {**texts, second: source.text_of(first)}
 
 
-def _additions(source: Source, test: ast.If) -> Iterator[StatementEdit]:
+def _additions(source: FunctionText, test: ast.If) -> Iterator[StatementEdit]:
     """Of a line under an `if` in a loop."""
     last, text_of = test.body[-1], source.text_of
     if not isinstance(last, ast.Assign | ast.AugAssign):
@@ -148,7 +150,9 @@ def _additions(source: Source, test: ast.If) -> Iterator[StatementEdit]:
             yield BEST_NOT_KEPT, {test.test: text_of(test.test), last: stored}
 
 
-def _rewrites(source: Source, statement: ast.stmt, in_loop: bool) -> Iterator[tuple[Mistake, str]]:
+def _rewrites(
+    source: FunctionText, statement: ast.stmt, in_loop: bool
+) -> Iterator[tuple[Mistake, str]]:
     text_of = source.text_of
     match statement:
         case ast.Break():
@@ -191,6 +195,6 @@ def _is_a_start(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Name)
 
 
-def _is_set_earlier(source: Source, target: ast.expr) -> bool:
+def _is_set_earlier(source: FunctionText, target: ast.expr) -> bool:
     name = source.text_of(target).partition("[")[0]
     return any(line.strip().startswith(f"{name} =") for line in source.lines[: target.lineno - 1])

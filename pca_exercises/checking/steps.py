@@ -12,7 +12,7 @@ from pca_exercises.checking.exercise import Mistake
 from pca_exercises.reference import Array
 
 Work = Mapping[str, Any]  # the data, and the result of each step by its key
-Rule = Callable[[Work], Any] | Any  # a function of the work, or just its result
+StepRule = Callable[[Work], Any] | Any  # a function of the work, or just its result
 
 ROUNDED_ONCE = 0.006  # to two decimals
 ROUNDED_TWICE = 0.012  # to two decimals, and worked from values that were rounded too
@@ -23,23 +23,23 @@ class Slip:
     id: str
     diagnosis: str
     advice: str
-    rules: Iterable[Rule]  # one for each way to make it
+    rules: Iterable[StepRule]  # one for each way to make it
     any_length: bool = False  # it also fits right vectors of any other length
 
     @classmethod
-    def of(cls, mistake: Mistake, *rules: Rule) -> "Slip":
+    def of(cls, mistake: Mistake, *rules: StepRule) -> "Slip":
         return cls(mistake.id, mistake.diagnosis, mistake.advice, rules)
 
 
 @dataclass(frozen=True)
 class Step:
     key: str
-    rule: Rule
+    rule: StepRule
     slips: Sequence[Slip] = ()
     needs: tuple[str, ...] = ()  # the keys of the results that it is worked from
     tolerance: float = ROUNDED_ONCE  # what rounding in this and all earlier steps can add up to
     choices: Callable[[Array], list[Array]] = lambda result: [result]  # of sign or order
-    other_rules: Sequence[Rule] = ()  # as right, but they lead elsewhere from a wrong value
+    other_rules: Sequence[StepRule] = ()  # as right, but they lead elsewhere from a wrong value
     entries: Sequence[Sequence[str]] = ()  # the names along each axis of its result
     form: str = ""  # completes "Your answer should be"; without it, the shape is described
 
@@ -144,11 +144,11 @@ def form_of(shape: tuple[int, ...]) -> str:
     return "a single number"
 
 
-def _apply(rule: Rule, work: Work) -> Array:
+def _apply(rule: StepRule, work: Work) -> Array:
     return np.asarray(rule(work) if callable(rule) else rule)
 
 
-def _results(step: Step, rules: Iterable[Rule], work: Work) -> list[Any]:
+def _results(step: Step, rules: Iterable[StepRule], work: Work) -> list[Any]:
     """A slip can lead to the root of a negative number, and then there is no result."""
     with np.errstate(all="ignore"):
         results = [_apply(rule, work) for rule in rules]

@@ -14,17 +14,17 @@ from typing import Any
 import numpy as np
 
 from pca_exercises.checking import bounding
-from pca_exercises.checking.bounding import STEPS_IN_A_RUN, Stopped
+from pca_exercises.checking.answer_copy import Copy
+from pca_exercises.checking.bounding import STEPS_IN_A_RUN, OutOfBounds
 from pca_exercises.checking.calling import fresh_copy
 from pca_exercises.checking.comparing import UNFIT
-from pca_exercises.checking.copying import Copy
 from pca_exercises.checking.exercise import Case, Exercise
 from pca_exercises.checking.plain import to_plain
 
 WORK_TO_JUDGE = 250
 WORK_OF_A_STEP = 6
 SPARE_STEPS = 200  # beyond a few times as many as the answer takes unedited
-ANY_ERROR = (Exception, SystemExit, Stopped)
+ANY_ERROR = (Exception, SystemExit, OutOfBounds)
 
 
 class Tries:

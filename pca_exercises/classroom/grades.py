@@ -11,7 +11,7 @@ from pca_exercises.classroom.lateness import Timing
 from pca_exercises.scoring.result import Note, Result, ScoredNotebook, total
 
 
-class State(StrEnum):
+class GradeState(StrEnum):
     GRADED = "graded"
     TO_MARK = "to mark"  # the score so far lacks a mark by hand, or has one to confirm
     NOT_GRADED = "not graded"  # no score; the notes say why
@@ -62,23 +62,23 @@ class Grade:
         return [name for name, results in exercises if any(r.is_mark_stale for r in results)]
 
     @cached_property
-    def state(self) -> State:
+    def state(self) -> GradeState:
         states = {notebook.state for notebook in self.notebooks}
         if "unreadable" in states or "graded" not in states:
-            return State.NOT_GRADED if self.handed_in else State.ABSENT
-        return State.TO_MARK if self.to_mark or self.to_review else State.GRADED
+            return GradeState.NOT_GRADED if self.handed_in else GradeState.ABSENT
+        return GradeState.TO_MARK if self.to_mark or self.to_review else GradeState.GRADED
 
     @cached_property
     def score(self) -> float | None:
         """The points so far, less any late penalty. None if the work was not graded in full."""
-        if self.state in (State.NOT_GRADED, State.ABSENT):
+        if self.state in (GradeState.NOT_GRADED, GradeState.ABSENT):
             return None
         return round(sum(total(notebook.results) for notebook in self.notebooks) - self.penalty, 6)
 
     @property
     def is_final(self) -> bool:
         """Whether the score may go to the LMS."""
-        return self.state is State.GRADED
+        return self.state is GradeState.GRADED
 
     @cached_property
     def notes(self) -> list[Note]:

@@ -31,7 +31,7 @@ def run(arguments: argparse.Namespace) -> None:
     from pca_exercises.classroom.folder import open_class
     from pca_exercises.exams.issuing import issue, plan_exam
     from pca_exercises.export.views import refresh
-    from pca_exercises.grading.edits import take_in_edits
+    from pca_exercises.grading.source_changes import take_in_edits
     from pca_exercises.scoring.sandbox.messages import Confine
 
     classroom, name = open_class(arguments.folder), arguments.name

@@ -9,7 +9,7 @@ from pca_exercises.cli.downloads import add_download_arguments, take_in_download
 from pca_exercises.cli.output import print_list, print_removed
 
 if TYPE_CHECKING:
-    from pca_exercises.grading.whole_class import Summary
+    from pca_exercises.grading.whole_class import ClassGraded
 
 MOST_NAMED = 10  # a concern that more learners share is listed once
 
@@ -53,7 +53,7 @@ def run(arguments: argparse.Namespace) -> None:
     print(f"Feedback: {feedback_path(classroom, assignment, 'STUDENT')}")
 
 
-def _print_summary(assignment: str, summary: "Summary") -> None:
+def _print_summary(assignment: str, summary: "ClassGraded") -> None:
     from pca_exercises.classroom.grades import points_text
 
     grades = summary.grades

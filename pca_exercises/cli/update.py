@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from pca_exercises.classroom.folder import open_class
     from pca_exercises.export.views import refresh
-    from pca_exercises.grading.edits import take_in_edits
+    from pca_exercises.grading.source_changes import take_in_edits
     from pca_exercises.scoring.sandbox.messages import Confine
 
     classroom = open_class(arguments.folder)

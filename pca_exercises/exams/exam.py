@@ -22,7 +22,7 @@ class Exam:
     papers: dict[str, bytes] = field(default_factory=dict, repr=False)  # packed, by label, in order
 
     def paper(self, label: str) -> Paper:
-        return unpack(self.papers[label])
+        return decode_paper(self.papers[label])
 
     def first_paper(self) -> Paper:
         """All papers have the same parts, with the same names and forms."""
@@ -53,11 +53,11 @@ def paper_in(exam: Exam, texts: Iterable[str]) -> Paper:
     raise UnknownPaper(f"the notebook does not say which paper it is, and {cure}")
 
 
-def pack(paper: Paper) -> bytes:
+def encode_paper(paper: Paper) -> bytes:
     return zlib.compress(msgspec.json.encode(paper), level=3)
 
 
-def unpack(packed: bytes) -> Paper:
+def decode_paper(packed: bytes) -> Paper:
     return msgspec.json.decode(zlib.decompress(packed), type=Paper)
 
 

@@ -3,18 +3,20 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from pca_exercises.checking.answer_key import Finding, Outcome, judge_step
-from pca_exercises.exams.paper import Part, Question
+from pca_exercises.checking.answer_key import Judgement, Outcome, judge_step
+from pca_exercises.exams.paper import PaperPart, PaperQuestion
 
 EARNS_POINTS = Outcome.RIGHT, Outcome.CARRIED_OVER
-FROM_UNKNOWN_VALUE = Finding(
+FROM_UNKNOWN_VALUE = Judgement(
     Outcome.WRONG,
     diagnosis="This is not the right answer, and an earlier value that it builds on is wrong too.",
     advice="Start with that earlier part.",
 )
 
 
-def judge_question(question: Question, values: Mapping[str, Any]) -> Iterator[tuple[Part, Finding]]:
+def judge_question(
+    question: PaperQuestion, values: Mapping[str, Any]
+) -> Iterator[tuple[PaperPart, Judgement]]:
     """`values` are plain, by the names of the answers. Only a named slip is followed through."""
     answers = {part.step: values.get(part.name, ...) for part in question.parts}
     outcomes: dict[str, Outcome] = {}

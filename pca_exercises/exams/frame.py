@@ -6,9 +6,9 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from pca_exercises.exams.paper import Paper, Part
+from pca_exercises.exams.paper import Paper, PaperPart
 
-Cell = dict[str, Any]
+CellJson = dict[str, Any]
 
 FRAME_TITLE = """\
 # {name}
@@ -112,19 +112,19 @@ def name_of_test(answer: str) -> str:
     return f"{answer}_test"
 
 
-def worth(part: Part) -> str:
+def worth(part: PaperPart) -> str:
     return "1\xa0point" if part.points == 1 else f"{part.points}\xa0points"
 
 
-def _markdown(id: str, text: str) -> Cell:
+def _markdown(id: str, text: str) -> CellJson:
     return {"cell_type": "markdown", "id": id, "metadata": {}, "source": text.splitlines(True)}
 
 
-def _code(id: str, text: str) -> Cell:
+def _code(id: str, text: str) -> CellJson:
     return _markdown(id, text) | {"cell_type": "code", "execution_count": None, "outputs": []}
 
 
-def _graded(id: str, text: str, **role: object) -> Cell:
+def _graded(id: str, text: str, **role: object) -> CellJson:
     plain = {"grade": False, "locked": False, "solution": False, "task": False}
     nbgrader = plain | role | {"grade_id": id, "schema_version": 3}
     return _code(id, text) | {"metadata": {"nbgrader": nbgrader}}

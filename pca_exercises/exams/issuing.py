@@ -15,7 +15,7 @@ from pca_exercises.checking.exercise import UnknownName
 from pca_exercises.classroom.folder import Classroom
 from pca_exercises.errors import CourseError
 from pca_exercises.exams import printing
-from pca_exercises.exams.exam import Exam, pack, read_exam, save_exam, unpack
+from pca_exercises.exams.exam import Exam, decode_paper, encode_paper, read_exam, save_exam
 from pca_exercises.exams.frame import paper_notebook, source_notebook
 from pca_exercises.exams.paper import Paper, draw_paper
 from pca_exercises.files import create_file, replace_file, replace_zip
@@ -139,11 +139,11 @@ def _require_free(classroom: Classroom, name: str) -> None:
 
 
 def _issue_one(exam: Exam, number: int, packed: bytes) -> _Issued:
-    paper = unpack(packed) if packed else draw_paper(exam.secret, _kinds(exam.kinds), number)
+    paper = decode_paper(packed) if packed else draw_paper(exam.secret, _kinds(exam.kinds), number)
     return _Issued(
         number,
         paper.label,
-        packed or pack(paper),
+        packed or encode_paper(paper),
         f"{exam.name}/{paper.number}/{exam.name}.ipynb",
         paper_notebook(exam.name, exam.frame, paper),
         printing.printed_paper(exam.name, paper, exam.minutes),

@@ -15,7 +15,7 @@ LABEL = re.compile(rf"\b\d+-[{LETTERS}]{{4}}\b")
 LONGEST_SHORT_CHAIN = 4  # the ways through a longer chain of steps are too many to store
 
 
-class Part(Struct, frozen=True):
+class PaperPart(Struct, frozen=True):
     name: str  # of the answer's variable and its cell
     step: str  # what later parts of the question call it
     title: str
@@ -25,23 +25,23 @@ class Part(Struct, frozen=True):
     key: StepKey
 
 
-class Question(Struct, frozen=True):
+class PaperQuestion(Struct, frozen=True):
     heading: str
     text: str  # Markdown, with its figure
     data: str  # code that defines its arrays
     needs_computer: bool
-    parts: list[Part]
+    parts: list[PaperPart]
 
 
 class Paper(Struct, frozen=True):
     label: str  # the number, and letters that a changed or foreign number would not match
-    questions: list[Question]
+    questions: list[PaperQuestion]
 
     @property
     def number(self) -> str:
         return self.label.partition("-")[0]
 
-    def parts(self) -> Iterator[Part]:
+    def parts(self) -> Iterator[PaperPart]:
         return (part for question in self.questions for part in question.parts)
 
 
@@ -59,10 +59,10 @@ def draw_paper(secret: bytes, kinds: Sequence[Kind], number: int) -> Paper:
     return Paper(f"{number:03}-{letters}", questions)
 
 
-def as_question(place: int, kind: Kind, draw: Draw) -> Question:
+def as_question(place: int, kind: Kind, draw: Draw) -> PaperQuestion:
     keys = draw.walkthrough.keys(2 if len(draw.parts) <= LONGEST_SHORT_CHAIN else 1)
     parts = [
-        Part(
+        PaperPart(
             name=f"q{place}_{part.step.key}",
             step=part.step.key,
             title=f"{place}{letter}. {kind.title}",
@@ -75,7 +75,7 @@ def as_question(place: int, kind: Kind, draw: Draw) -> Question:
     ]
     # The data behind a figure would turn a question of reading into one call of NumPy.
     data = {} if kind.family is Family.READ else draw.data
-    return Question(
+    return PaperQuestion(
         heading=f"Question {place}: {kind.title}",
         text=draw.question(),
         data="\n".join(f"{name} = {_as_code(value)}" for name, value in data.items()),

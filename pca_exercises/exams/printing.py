@@ -17,7 +17,7 @@ from pca_exercises.pages.rendering import template
 
 @cache
 def _macros() -> Any:
-    helpers = {each.__name__: each for each in (box_names, examples, typed, worth)}
+    helpers = {each.__name__: each for each in (box_names, examples, as_literal, worth)}
     return template("exam.html").make_module({"conventions": CONVENTIONS, **helpers})
 
 
@@ -34,7 +34,7 @@ def page(title: str, sheets: Iterable[str]) -> bytes:
 
 
 def key_rows(paper: Paper) -> list[tuple[str, str, str]]:
-    return [(paper.number, part.name, typed(part.key.model, 6)) for part in paper.parts()]
+    return [(paper.number, part.name, as_literal(part.key.model, 6)) for part in paper.parts()]
 
 
 def key_csv(rows: Iterable[tuple[str, str, str]]) -> bytes:
@@ -43,16 +43,16 @@ def key_csv(rows: Iterable[tuple[str, str, str]]) -> bytes:
     return text.getvalue().encode()
 
 
-def typed(value: Any, decimals: int = 3) -> str:
+def as_literal(value: Any, decimals: int = 3) -> str:
     """A number or a nested list as a Python literal."""
     if isinstance(value, list):
-        return f"[{', '.join(typed(item, decimals) for item in value)}]"
+        return f"[{', '.join(as_literal(item, decimals) for item in value)}]"
     return f"{round(value, decimals) + 0:.15g}"
 
 
 def examples(key: StepKey, results: list[Any]) -> str:
     """The results of a slip, each with only the first of its choices of sign and order."""
-    return " or ".join(map(typed, results[:: len(key.branches[0].results)]))
+    return " or ".join(map(as_literal, results[:: len(key.branches[0].results)]))
 
 
 def box_names(key: StepKey) -> tuple[list[str], list[str]]:

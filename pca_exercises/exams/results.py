@@ -9,14 +9,14 @@ from typing import Any
 
 from msgspec.structs import replace as changed
 
-from pca_exercises.checking.answer_key import Finding, Outcome
+from pca_exercises.checking.answer_key import Judgement, Outcome
 from pca_exercises.checking.comparing import Fault, numbers
 from pca_exercises.checking.number_text import labelled
 from pca_exercises.checking.wire import from_json
 from pca_exercises.exams.exam import Exam, UnknownPaper, paper_in
 from pca_exercises.exams.follow_through import EARNS_POINTS, judge_question
 from pca_exercises.exams.frame import name_of_test
-from pca_exercises.exams.paper import Paper, Part
+from pca_exercises.exams.paper import Paper, PaperPart
 from pca_exercises.problems.writing import paragraphs
 from pca_exercises.scoring.blueprint import Blueprint
 from pca_exercises.scoring.notebooks import as_text
@@ -75,12 +75,12 @@ def _value(sent: str | None) -> Any:
         return None  # the learner's process may send anything, and it earns nothing
 
 
-def _solution(part: Part, found: Finding) -> str:
+def _solution(part: PaperPart, found: Judgement) -> str:
     follows = found.outcome is Outcome.CARRIED_OVER
     return paragraphs(FOLLOWED_THROUGH, part.working) if follows else part.working
 
 
-def _judged(result: Result, found: Finding, value: Any) -> Result:
+def _judged(result: Result, found: Judgement, value: Any) -> Result:
     if found.outcome is Outcome.BLANK:
         return changed(result, points=0)  # it says already why there is no value
     if found.outcome in EARNS_POINTS:

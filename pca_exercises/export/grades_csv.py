@@ -5,11 +5,11 @@ import io
 from collections import defaultdict
 from collections.abc import Iterable
 
-from pca_exercises.classroom.grades import Grade, State, points_text
+from pca_exercises.classroom.grades import Grade, GradeState, points_text
 from pca_exercises.scoring.result import Result, total
 from pca_exercises.spreadsheets import as_spreadsheet_text
 
-WORST_FIRST = State.NOT_GRADED, State.TO_MARK, State.GRADED, State.ABSENT
+WORST_FIRST = GradeState.NOT_GRADED, GradeState.TO_MARK, GradeState.GRADED, GradeState.ABSENT
 LATE = {True: "yes", False: "no", None: ""}
 MARKING_COLUMNS = ["late_penalty", "comments", "marked_by"]
 FIRST_COLUMNS = ["student_id", "status", "score", "max_score"]
@@ -61,11 +61,13 @@ def totals_csv(assignments: dict[str, list[Grade]]) -> bytes:
     for student_id, own in sorted(learners.items()):
         states = {assignment: grade.state for assignment, grade in own.items()}
         state = next(each for each in WORST_FIRST if each in states.values())
-        details = [f"{name} {each}" for name, each in states.items() if each is not State.GRADED]
+        details = [
+            f"{name} {each}" for name, each in states.items() if each is not GradeState.GRADED
+        ]
         if unknown := [name for name in assignments if name not in own]:
-            state = State.NOT_GRADED
+            state = GradeState.NOT_GRADED
             details.append(f"{', '.join(unknown)} may be under another id; see docs/lms.md")
-        has_score = state in (State.GRADED, State.TO_MARK)
+        has_score = state in (GradeState.GRADED, GradeState.TO_MARK)
         score = round(sum(grade.score or 0 for grade in own.values()), 6) if has_score else None
         max_score = round(sum(grades[0].max_score for grades in assignments.values()), 6)
         scores = [own[name].score if name in own else None for name in assignments]

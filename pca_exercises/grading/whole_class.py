@@ -19,13 +19,13 @@ from pca_exercises.classroom.grades import Grade
 from pca_exercises.classroom.reading_grades import read_grades
 from pca_exercises.classroom.submitted import copy_receipts, submitted_folders
 from pca_exercises.errors import CourseError
-from pca_exercises.grading.edits import take_in_edits
+from pca_exercises.grading.source_changes import take_in_edits
 from pca_exercises.scoring.listing import Listing, list_files
 from pca_exercises.scoring.sandbox.launcher import Sandbox
 
 
 @dataclass(frozen=True)
-class Summary:
+class ClassGraded:
     grades: list[Grade]
     graded: int  # how many submissions were new or had changed
     changed_scores: dict[str, tuple[float | None, float | None]]  # since the last run: from, to
@@ -34,7 +34,7 @@ class Summary:
 
 def grade_class(
     classroom: Classroom, assignment: str, sandbox: Sandbox, force: bool = False
-) -> Summary:
+) -> ClassGraded:
     """The caller holds the class's lock."""
     folders = submitted_folders(classroom, assignment)
     if not folders:
@@ -54,7 +54,7 @@ def grade_class(
     with classroom.store() as db:
         before = swap_announced_scores(db, assignment, scores)
     changed = {k: (before[k], new) for k, new in scores.items() if before.get(k, new) != new}
-    return Summary(grades, graded, changed, source_changes)
+    return ClassGraded(grades, graded, changed, source_changes)
 
 
 def _grade_what_changed(

@@ -37,7 +37,7 @@ UPLOAD_MARK = re.compile(
 )
 
 
-class _Work(NamedTuple):
+class _PathClues(NamedTuple):
     """A notebook or an archive, and all in its path that may be a learner's name."""
 
     notebook: str  # which of the assignment's it is, if that is known
@@ -113,7 +113,7 @@ class FolderReader:
         if doubts:
             raise CourseError(f"{' '.join(doubts)} {ADVICE}")
 
-    def _work_in(self, folder: str, entries: list[Entry]) -> list[_Work]:
+    def _work_in(self, folder: str, entries: list[Entry]) -> list[_PathClues]:
         """A scratch notebook shows no second learner, unless there are only such notebooks."""
         files = [e for e in entries if SOLUTIONS not in e.parts and e.may_hold_notebook()]
         found = {e: self._notebook_in(e.parts[-1]) or self._notebook_by_cells(e) for e in files}
@@ -123,7 +123,7 @@ class FolderReader:
             if entry.ends_with(*ARCHIVES):
                 places, name = [*places, name], ""
             is_renamed = not self._notebook_in(entry.parts[-1])
-            work.append(_Work(found[entry], is_renamed, tuple(filter(None, places)), name))
+            work.append(_PathClues(found[entry], is_renamed, tuple(filter(None, places)), name))
         return work
 
     def _notebook_by_cells(self, entry: Entry) -> str:
@@ -145,7 +145,7 @@ class FolderReader:
         rest = NOT_A_NAME.sub("", as_name(part)).strip(" _-.()")
         return "" if rest.casefold() == folder.casefold() else rest
 
-    def _possible_owners(self, work: list[_Work], usual: set[str]) -> list[str]:
+    def _possible_owners(self, work: list[_PathClues], usual: set[str]) -> list[str]:
         """A learner may rename the notebooks: all of them, or just as others in the class did."""
         named = {(file.notebook, file.name) for file in work if file.notebook and file.name}
         has_one_name_each = len(dict(named)) == len(named)

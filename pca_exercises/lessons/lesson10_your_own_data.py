@@ -23,7 +23,7 @@ from pca_exercises.lessons.shared.cases import random_table
 from pca_exercises.lessons.shared.mistakes import DIVIDES_BY_N, NOT_CENTRED
 from pca_exercises.lessons.shared.moments import centre
 from pca_exercises.lessons.shared.residuals import ROW_ERROR_STAGES
-from pca_exercises.lessons.shared.rough_state import Entries
+from pca_exercises.lessons.shared.rough_state import AbsoluteEntries
 from pca_exercises.lessons.shared.scores import NOT_PROJECTED, has_these_scores, judge_scores
 from pca_exercises.lessons.shared.states import are_eigenvectors
 from pca_exercises.orientation import orient
@@ -280,7 +280,9 @@ def _has_other_components(value: Any, case: Case) -> bool:
 
 def _takes_rows(value: Any, case: Case) -> bool:
     directions, cov = _directions(value, case), np.cov(_scaled(case.args["rows"]).T)
-    return Entries(directions).are_from(_components(case)) and not are_eigenvectors(directions, cov)
+    return AbsoluteEntries(directions).are_from(_components(case)) and not are_eigenvectors(
+        directions, cov
+    )
 
 
 # For an answer that no stages explain: the first step that its scores show to be wrong.

@@ -17,7 +17,7 @@ from pca_exercises.scoring.run import Run
 from pca_exercises.scoring.sandbox.messages import Assertions
 from pca_exercises.scoring.statements import Statement, statements_in
 
-Sources = dict[str, set[str]]  # for each name, those that its value may be made from
+Ingredients = dict[str, set[str]]  # for each name, those that its value may be made from
 
 
 class Dependence:
@@ -108,15 +108,15 @@ class Dependence:
         return found
 
 
-def _sources(statements: list[Statement]) -> Sources:
-    sources: Sources = defaultdict(set)
+def _sources(statements: list[Statement]) -> Ingredients:
+    sources: Ingredients = defaultdict(set)
     for each in statements:
         for name in each.binds:
             sources[name] |= each.reads
     return sources
 
 
-def _reach(names: Iterable[str], sources: Sources) -> set[str]:
+def _reach(names: Iterable[str], sources: Ingredients) -> set[str]:
     found, waiting = set(), list(names)
     while waiting:
         if (name := waiting.pop()) not in found:

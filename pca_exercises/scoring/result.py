@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-State = Literal["graded", "missing", "unreadable"]
+NotebookState = Literal["graded", "missing", "unreadable"]
 
 
 class Note(Struct, frozen=True, omit_defaults=True):
@@ -69,7 +69,7 @@ class Result(Struct, frozen=True, omit_defaults=True):
 class ScoredNotebook(Struct, frozen=True):
     name: str
     title: str
-    state: State
+    state: NotebookState
     notes: list[Note]
     results: list[Result]
     fingerprint: str = ""  # of everything that the results depend on

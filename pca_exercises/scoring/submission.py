@@ -15,7 +15,7 @@ from pca_exercises.scoring.listing import CHECKPOINTS, Listing, has_notebook_nam
 from pca_exercises.scoring.lookalikes import holds_notebook, may_hold_work
 from pca_exercises.scoring.notebooks import Empty, Role, SavedCell, Unreadable, read_cells
 from pca_exercises.scoring.repair import Cell, Repaired, repair
-from pca_exercises.scoring.result import Note, State
+from pca_exercises.scoring.result import Note, NotebookState
 from pca_exercises.scoring.statements import PLAIN_LIBRARIES
 
 MOST_NAMED = 5
@@ -53,7 +53,7 @@ class HandedIn:
         )
 
     @property
-    def state(self) -> State:
+    def state(self) -> NotebookState:
         if self.repaired:
             return "graded"
         return "unreadable" if self.is_unreadable else "missing"

@@ -108,7 +108,7 @@ def _is_sound(column: np.ndarray, is_text: bool) -> bool:
     return column.dtype.kind in "iuf" and np.isfinite(column).any() and not np.isinf(column).any()
 
 
-def spread(items: list[Any]) -> list[Any]:
+def some_of(items: list[Any]) -> list[Any]:
     """Some from all over, and the last few, since a long list of settings may come first."""
     return items[: -10 : len(items) // 20 + 1] + items[-10:]
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import pairwise, takewhile
 from statistics import median_high, mode
 
-from pca_exercises.tables.grid import Grid, Row, joined, spread
+from pca_exercises.tables.grid import Grid, Row, joined, some_of
 from pca_exercises.tables.header import find_header
 from pca_exercises.tables.options import Options
 from pca_exercises.tables.table import TableError, count, on_lines
@@ -59,7 +59,7 @@ def find_layout(grid: Grid, options: Options) -> Layout:
 
 def _sample(grid: Grid, lines: list[int]) -> tuple[list[Row], set[int]]:
     """Rows that have many numbers and so are likely to be data, and their columns of numbers."""
-    rows = [grid.row(line) for line in spread(lines)]
+    rows = [grid.row(line) for line in some_of(lines)]
     plenty = median_high(sorted(len(row.numbers) for row in rows)[-5:] or [0])
     sample = [row for row in rows if 2 * len(row.numbers) > plenty]
     balance = Counter(j for row in sample for j in row.numbers)

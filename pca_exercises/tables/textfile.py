@@ -6,7 +6,7 @@ from itertools import count
 from pathlib import Path
 
 from pca_exercises.tables.cells import is_number
-from pca_exercises.tables.grid import Grid, Row, spread
+from pca_exercises.tables.grid import Grid, Row, some_of
 from pca_exercises.tables.table import TableError, on_lines, require_size
 
 MAX_BYTES = 1_000_000_000
@@ -25,7 +25,7 @@ def read_text(path: Path, sep: str | None, encoding: str | None) -> Grid:
     lines = re.split("\r\n?|\n", text) if has_old_line_ends else text.split("\n")
     if declared := re.fullmatch(r'(?i)"?sep=([\t -~])"?[,;\t]*\r?', lines[0]):
         sep, lines[0] = sep or declared[1], ""
-    sample = spread([line for line in lines[-5000:] if line.strip(",;\t \r")])
+    sample = some_of([line for line in lines[-5000:] if line.strip(",;\t \r")])
     is_single = len(sample) > 1 and all(map(is_number, sample[1:]))
     if not sep and is_single and (is_number(lines[0]) or not re.search("[,;|\t ]", lines[0])):
         raise TableError(

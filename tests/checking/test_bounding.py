@@ -4,18 +4,18 @@ import tracemalloc
 from contextlib import suppress
 
 import pytest
+from tests.checking.test_repairing import SPECTRAL_NORM, WRONG, notebook
 
 from pca_exercises.catalog import find_exercise
-from pca_exercises.checking.bounding import STEPS_IN_A_RUN, Stopped
-from pca_exercises.checking.copying import Copy
+from pca_exercises.checking.answer_copy import Copy
+from pca_exercises.checking.bounding import STEPS_IN_A_RUN, OutOfBounds
+from pca_exercises.checking.edit_search import all_edits
 from pca_exercises.checking.exercise import GENERAL
-from pca_exercises.checking.repairing import all_edits
 from pca_exercises.checking.trying import Tries
 from pca_exercises.classroom.reading_grades import read_grades
 from pca_exercises.cli import main
 from pca_exercises.handouts.copies import read_notebook, worked_copy
 from pca_exercises.handouts.new_class import new_class
-from tests.checking.test_repairing import SPECTRAL_NORM, WRONG, notebook
 from tests.grading.lesson import cell_named, write_files
 from tests.notebooks import NOTEBOOKS
 
@@ -57,7 +57,7 @@ def length_changes(centred, scores):
 def test_a_run_that_grows_is_stopped(line):
     copy = Copy(notebook(f"def grow(values, n):\n    {line}\n")["grow"], {})
     copy.bounds.steps_left = STEPS_IN_A_RUN
-    with pytest.raises(Stopped):
+    with pytest.raises(OutOfBounds):
         copy.answer([1.0, 2.0, 3.0], 3)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from pca_exercises.checking.answer_key import Outcome
-from pca_exercises.exams.exam import pack, unpack
+from pca_exercises.exams.exam import decode_paper, encode_paper
 from pca_exercises.exams.follow_through import EARNS_POINTS, judge_question
 from pca_exercises.exams.issuing import DEFAULT_KINDS, DEFAULT_PENCIL_KINDS
 from pca_exercises.exams.paper import as_question, draw_paper
@@ -19,7 +19,7 @@ from tests.exams.cheating import best_guess, model_answers, share_earned
 @cache
 def papers(*kinds, count=1):
     drawn = (draw_paper(b"seeded", [BANK[k] for k in kinds], i) for i in range(1, count + 1))
-    return [unpack(pack(paper)) for paper in drawn]
+    return [decode_paper(encode_paper(paper)) for paper in drawn]
 
 
 def outcomes(paper, **answers):

@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 from pca_exercises.classroom.entering_grades import read_findings
-from pca_exercises.classroom.grades import State
+from pca_exercises.classroom.grades import GradeState
 from pca_exercises.classroom.reading_grades import read_grades
 from pca_exercises.errors import CourseError
 from pca_exercises.grading.whole_class import grade_class
@@ -124,7 +124,7 @@ def test_edits_to_the_source_regrade_the_notebook_that_they_touch(graded, regrad
         ]
     (graded.source / "unit" / "bonus.txt").write_text("2")
     update_class(graded)
-    assert {result.state for result in read_grades(graded, "unit")} == {State.NOT_GRADED}
+    assert {result.state for result in read_grades(graded, "unit")} == {GradeState.NOT_GRADED}
     right = regrade(graded).grades[0]
     assert (right.score, right.max_score) == (15.5, 22)
     assert right.concerns == [

@@ -22,7 +22,7 @@ from pca_exercises.lessons.shared.pairs import incomplete, matches_items, only_w
 from pca_exercises.reference import Array
 
 Pair = tuple[Array, Array]
-Step = Callable[[Array, Array], Pair]
+Descent = Callable[[Array, Array], Pair]
 
 
 def _network(rng: Rng, n: int, d: int, k: int) -> dict[str, Any]:
@@ -234,7 +234,7 @@ def _training_cases(rng: Rng) -> list[Case]:
     ]
 
 
-def _moving(centred: Array, *turns: tuple[float, float]) -> Step:
+def _moving(centred: Array, *turns: tuple[float, float]) -> Descent:
     """In each turn, the gradients are found anew, and each matrix moves at its own rate."""
 
     def step(encoder: Array, decoder: Array) -> Pair:
@@ -246,11 +246,11 @@ def _moving(centred: Array, *turns: tuple[float, float]) -> Step:
     return step
 
 
-def _always_by(gradients: Pair, size: float) -> Step:
+def _always_by(gradients: Pair, size: float) -> Descent:
     return lambda encoder, decoder: (encoder - size * gradients[0], decoder - size * gradients[1])
 
 
-def _only_the_step(centred: Array, size: float) -> Step:
+def _only_the_step(centred: Array, size: float) -> Descent:
     def step(encoder: Array, decoder: Array) -> Pair:
         for_encoder, for_decoder = autoencoder_gradients(centred, encoder, decoder)
         return -size * for_encoder, -size * for_decoder
@@ -266,7 +266,7 @@ def _last_gradients(
     )
 
 
-def _trained(encoder: Array, decoder: Array, step: Step, count: int) -> Pair:
+def _trained(encoder: Array, decoder: Array, step: Descent, count: int) -> Pair:
     for _ in range(count):
         encoder, decoder = step(encoder, decoder)
     return encoder, decoder

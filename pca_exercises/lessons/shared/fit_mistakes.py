@@ -18,7 +18,7 @@ from pca_exercises.checking.stages import Stage, slips
 from pca_exercises.lessons.shared import moments
 from pca_exercises.lessons.shared.mistakes import SINGULAR_VALUES_NOT_SQUARED
 from pca_exercises.lessons.shared.rough_state import (
-    Entries,
+    AbsoluteEntries,
     RoughState,
     is_among,
     values_of,
@@ -69,7 +69,7 @@ class _Seen:
         self.mean = state["mean"]
         self.values = np.sort(values_of(state))[::-1]
         self.shape = vectors_of(state).shape
-        self.entries = Entries(vectors_of(state))
+        self.entries = AbsoluteEntries(vectors_of(state))
         proportions = self.values.clip(0) / self.values[0]
         self.proportions = np.array([proportions, proportions**2, np.sqrt(proportions)])
 
@@ -208,7 +208,7 @@ def _has_foreign_values(value: Any, case: Case) -> bool:
 
 
 def _has_own_entries(value: Any, case: Case) -> bool:
-    return Entries(vectors_of(value)).are_from(np.linalg.eigh(truth(case)[0])[1])
+    return AbsoluteEntries(vectors_of(value)).are_from(np.linalg.eigh(truth(case)[0])[1])
 
 
 def _is_rounded(state: RoughState) -> bool:

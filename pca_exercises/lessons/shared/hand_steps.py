@@ -7,7 +7,7 @@ from itertools import product
 
 import numpy as np
 
-from pca_exercises.checking.steps import ROUNDED_TWICE, Rule, Slip, Step, Work
+from pca_exercises.checking.steps import ROUNDED_TWICE, Slip, Step, StepRule, Work
 from pca_exercises.lessons.shared.mistakes import (
     CORRELATION_NOT_COVARIANCE,
     DIVIDES_BY_N,
@@ -71,8 +71,8 @@ def _walks(work: Work) -> Array:
     return work["scores"][0] * [[1, 1], [1, 0]] @ work["basis"].T
 
 
-def _with_other_signs(rule: Rule) -> tuple[Rule, ...]:
-    def flipped(signs: Array) -> Rule:
+def _with_other_signs(rule: StepRule) -> tuple[StepRule, ...]:
+    def flipped(signs: Array) -> StepRule:
         return lambda work: rule({**work, "basis": work["basis"] * signs})
 
     return tuple(map(flipped, SIGNS[1:]))

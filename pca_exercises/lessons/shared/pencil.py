@@ -11,7 +11,7 @@ from typing import Any
 from pca_exercises.checking.answer_key import (
     CARRIED_OVER,
     DECIMAL_COMMAS,
-    Finding,
+    Judgement,
     Outcome,
     StepKey,
     branches_taken,
@@ -30,7 +30,7 @@ _keys = cache(Walkthrough.keys)
 def step_exercise(walk: Walkthrough, key: str, title: str, hints: tuple[str, str, str]) -> Exercise:
     step = walk.steps[key]
 
-    def finding(value: Any, case: Case) -> Finding:
+    def finding(value: Any, case: Case) -> Judgement:
         return judge_step(_with_own_branch(walk, key, case), value, case.args)
 
     def judge(value: Any, case: Case) -> None:

@@ -31,7 +31,7 @@ def is_among(values: Array, spectrum: Array) -> bool:
     return bool((misses <= ROUGHLY * (np.abs(values) + abs(spectrum[0]) / 100)).all())
 
 
-class Entries:
+class AbsoluteEntries:
     """The absolute entries of some vectors: as they are, or after scaling them to length 1."""
 
     def __init__(self, vectors: Array) -> None:
@@ -139,7 +139,7 @@ class RoughState:
     def is_rearranged(self) -> bool:
         """Whether the entries are those of the eigenvectors, and the vectors are not."""
         eigenvectors = np.linalg.eigh(self.cov)[1]
-        return not self.has_eigenvectors() and Entries(self.vectors).are_from(eigenvectors)
+        return not self.has_eigenvectors() and AbsoluteEntries(self.vectors).are_from(eigenvectors)
 
     def differs_in_signs_only(self) -> bool:
         leading = np.linalg.eigh(self.cov)[1][:, ::-1][:, : self.columns.shape[1]]

@@ -17,7 +17,7 @@ from typing import Any, BinaryIO, Literal
 from msgspec import json
 
 from pca_exercises import datasets
-from pca_exercises.catalog import blame, find_exercise, stand_ins
+from pca_exercises.catalog import blame, find_exercise, helper_models
 from pca_exercises.checking.calling import Observation, run_answer
 from pca_exercises.checking.exercise import Exercise
 from pca_exercises.checking.investigating import investigate
@@ -37,7 +37,7 @@ from pca_exercises.scoring.sandbox.messages import (
     Value,
     WarmUp,
 )
-from pca_exercises.scoring.sandbox.observing import describe
+from pca_exercises.scoring.sandbox.observing import error_text
 from pca_exercises.scoring.sandbox.shell import UnattendedShell
 
 TOOLS = "builtins", "math", "numpy", "numpy.linalg", "numpy.testing", "pca_exercises"
@@ -80,7 +80,7 @@ class Interpreter:
                 self._carry_out(request, self._observer.reply)
             except BaseException as error:
                 self._observer.note_error(error)
-                self._observer.reply.error = describe(error) or "an error"
+                self._observer.reply.error = error_text(error) or "an error"
             replies.write(self._encode(self._observer.take_reply(request.token)) + b"\n")
             replies.flush()
 
@@ -146,6 +146,6 @@ class Interpreter:
     def _find_causes(self, exercise: Exercise, answer: Any, doubt: Doubt) -> str:
         key = exercise.name, answer
         if key not in self._causes:
-            others = stand_ins(exercise, self._blame())
+            others = helper_models(exercise, self._blame())
             self._causes[key] = causes_to_json(investigate(exercise, answer, others, doubt))
         return self._causes[key]

@@ -58,7 +58,7 @@ class Observer(io.TextIOBase):
 
     def note_error(self, error: BaseException) -> None:
         for each in filter(None, [error, error.__context__]):
-            self.note([kind.__name__ for kind in type(each).__mro__], describe(each))
+            self.note([kind.__name__ for kind in type(each).__mro__], error_text(each))
 
     def note_event(self, event: str, arguments: object) -> None:
         """An audit hook: `os.system` fails without an error, and other errors may be caught."""
@@ -93,7 +93,7 @@ class PictureKeeper(DisplayPublisher):
             pyplot.close("all")
 
 
-def describe(error: BaseException) -> str:
+def error_text(error: BaseException) -> str:
     """The error, and then the lines of the notebook that led to it."""
     summary = "".join(traceback.format_exception_only(error)).strip().splitlines()
     if isinstance(error, SyntaxError):

@@ -22,7 +22,7 @@ from pca_exercises.scoring.sandbox.messages import Code, Obstacle
 from pca_exercises.scoring.sandbox.observing import (
     Observer,
     PictureKeeper,
-    describe,
+    error_text,
 )
 from pca_exercises.scoring.statements import PLAIN_LIBRARIES
 
@@ -65,7 +65,7 @@ class UnattendedShell(InteractiveShell):
         return None, "agg"
 
     def showtraceback(self, *arguments: Any, **options: Any) -> None:
-        """`describe` is shorter, and far quicker."""
+        """`error_text` is shorter, and far quicker."""
 
     def act_like_jupyter(self, place: str) -> None:
         """From now on, cells go through IPython's own loop, and the skipped magics work."""
@@ -114,7 +114,7 @@ class UnattendedShell(InteractiveShell):
         result = self.run_cell(code, store_history=True)
         if error := result.error_before_exec or result.error_in_exec:
             self.observer.note_error(error)
-            self.observer.reply.error = describe(error)
+            self.observer.reply.error = error_text(error)
 
     def run_statements(self, cell: Code, scope: dict[str, Any]) -> None:
         """Runs every statement, as one that fails here may work at home. Notes the first error."""
@@ -122,7 +122,7 @@ class UnattendedShell(InteractiveShell):
         try:
             name, statements = self.parse(cell.code)
         except SyntaxError as error:
-            reply.error, reply.is_invalid = describe(error), True
+            reply.error, reply.is_invalid = error_text(error), True
             return
         for statement in filter(_only_defines, statements) if cell.defines_only else statements:
             obstacles_before, reply.went_on = len(reply.obstacles), has_failed
@@ -133,7 +133,7 @@ class UnattendedShell(InteractiveShell):
                 has_failed = True
                 self.observer.note_error(error)
                 if not self._is_excused(error, reply.obstacles[obstacles_before:]):
-                    reply.error = reply.error or describe(error)
+                    reply.error = reply.error or error_text(error)
 
     def _is_excused(self, error: BaseException, obstacles: list[Obstacle]) -> bool:
         """A learner's own data stays at home, so the lack of what was made from it is no error."""
@@ -142,7 +142,7 @@ class UnattendedShell(InteractiveShell):
             self.observer.meet(Obstacle.MISSING_FILE)
             return True
         if Obstacle.FORBIDDEN in obstacles:
-            self.observer.write(f"{describe(error)}\n")
+            self.observer.write(f"{error_text(error)}\n")
         return isinstance(error, UsageError) or bool(set(obstacles) - {Obstacle.LIMIT})
 
 

@@ -17,10 +17,10 @@ from typing import Any
 
 import numpy as np
 
-from pca_exercises.checking.blaming import names_in, own_functions
-from pca_exercises.checking.bounding import Bounds, bounded_numpy, stand_in
+from pca_exercises.checking.blaming import names_used_by, own_functions
+from pca_exercises.checking.bounding import Bounds, bounded_numpy, bounded_version
+from pca_exercises.checking.function_text import FunctionText, NotEditable, is_beside_the_point
 from pca_exercises.checking.plain import Opaque, to_plain
-from pca_exercises.checking.sources import NotEditable, Source, is_beside_the_point
 
 # Code that uses anything else may draw, ask or write, which must not happen hundreds of times.
 HARMLESS_LIBRARIES = {
@@ -37,10 +37,10 @@ Numbers = dict[ast.expr, int]
 
 
 @dataclass(eq=False)
-class Function:
+class CopiedFunction:
     """One function of the copy."""
 
-    source: Source
+    source: FunctionText
     space: dict[str, Any]
     live: FunctionType
     expressions: Numbers = field(default_factory=dict)  # those that can be replaced
@@ -53,7 +53,7 @@ class Copy:
         if not isinstance(answer, FunctionType) or not own_functions(answer):
             raise NotEditable
         self.bounds = Bounds()
-        self.editable: list[Function] = []
+        self.editable: list[CopiedFunction] = []
         self.names: set[str] = set()  # all that its functions mention, also after a dot
         self._exercises = exercises
         self._copies: dict[FunctionType, FunctionType] = {}
@@ -79,14 +79,14 @@ class Copy:
     def _function(self, original: FunctionType, is_editable: bool) -> FunctionType:
         if original in self._copies:
             return self._copies[original]
-        self.names.update(names_in(original.__code__))
+        self.names.update(names_used_by(original.__code__))
         if self.names & HARMFUL_NAMES:
             raise NotEditable
         space: dict[str, Any] = {"_step_": self.bounds.step, "_note_": {}.get}
         space |= {"_read_": self.bounds.read, "_computed_": self.bounds.computed}
         space |= {"_edited_": (), "_locals_": locals, "__builtins__": vars(builtins)}
         live = self._copies[original] = FunctionType(_empty.__code__, space, original.__name__)
-        function = Function(Source.of(original.__code__), space, live)
+        function = CopiedFunction(FunctionText.of(original.__code__), space, live)
         live.__code__ = _compiled(function.source, function.expressions if is_editable else None)
         live.__defaults__ = tuple(self._value("", each) for each in original.__defaults__ or ())
         live.__kwdefaults__ = deepcopy(original.__kwdefaults__)
@@ -109,18 +109,18 @@ class Copy:
             return deepcopy(value)
         else:
             raise NotEditable
-        return stand_in(value)
+        return bounded_version(value)
 
 
 @contextmanager
-def with_expressions(function: Function, texts: Mapping[Any, str]) -> Iterator[None]:
+def with_expressions(function: CopiedFunction, texts: Mapping[Any, str]) -> Iterator[None]:
     """This compiles only the new expressions, which is several times as fast as the function."""
     space, numbers = function.space, function.expressions
     codes = {numbers[node]: compile(text, "<edit>", "eval") for node, text in texts.items()}
 
     def edit(number: int, variables: dict[str, Any]) -> Any:
         code = codes[number]
-        for name in variables.keys() & names_in(code):
+        for name in variables.keys() & names_used_by(code):
             space["_read_"](variables[name])
         return space["_computed_"](eval(code, {**space, "np": bounded_numpy, **variables}))
 
@@ -132,7 +132,9 @@ def with_expressions(function: Function, texts: Mapping[Any, str]) -> Iterator[N
 
 
 @contextmanager
-def with_source(function: Function, source: Source, is_editable: bool) -> Iterator[None]:
+def with_source(
+    function: CopiedFunction, source: FunctionText, is_editable: bool
+) -> Iterator[None]:
     before = function.source, function.expressions, function.values, function.live.__code__
     function.space.setdefault("np", bounded_numpy)
     try:
@@ -169,7 +171,7 @@ def _globals_in(code: CodeType) -> Iterator[str]:
             yield from _globals_in(constant)
 
 
-def _compiled(source: Source, expressions: Numbers | None) -> CodeType:
+def _compiled(source: FunctionText, expressions: Numbers | None) -> CodeType:
     """With bounds. Given a dict for them, it numbers the expressions and puts a switch at each."""
     tree = source.parse()
     tree.decorator_list = []

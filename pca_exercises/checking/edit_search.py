@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
+from pca_exercises.checking.answer_copy import CopiedFunction, Copy, with_expressions, with_source
 from pca_exercises.checking.causes import Cause, Mends
-from pca_exercises.checking.copying import Copy, Function, with_expressions, with_source
 from pca_exercises.checking.edits import EDITS, OFTEN_REPEATED, STEP_TOO_MANY, Site, idle_steps
 from pca_exercises.checking.exercise import EXAMPLE, GENERAL, Case, Mistake
-from pca_exercises.checking.sources import Node
+from pca_exercises.checking.function_text import Node
 from pca_exercises.checking.statement_edits import statement_edits
 from pca_exercises.checking.trying import Tries, size_of
 
@@ -33,7 +33,7 @@ FOR_SPECIAL_CASES = {"off_by_one", "wrong_operator", "wrong_option", "break_not_
 @dataclass(frozen=True)
 class Edit:
     mistake: Mistake
-    function: Function
+    function: CopiedFunction
     texts: dict[Node, str]  # the first is the one to show
 
     @property
@@ -66,7 +66,7 @@ class Edit:
         return Cause(self.mistake.id, source.tree.name, *source.lines_with(self.texts))
 
 
-class Search:
+class EditSearch:
     def __init__(self, tries: Tries, failed: Case, part: str | None) -> None:
         """An edit must make the answer right on `failed`, and on all cases of this part."""
         self._tries, self._failed, self._part = tries, failed, part
@@ -199,7 +199,7 @@ def all_edits(copy: Copy) -> Iterator[Edit]:
                     yield Edit(mistake, function, dict(zip(nodes, each, strict=True)))
 
 
-def _sites(function: Function) -> list[Site]:
+def _sites(function: CopiedFunction) -> list[Site]:
     nodes = function.expressions
     values = {node: function.values[n] for node, n in nodes.items() if n in function.values}
     variables = {node.id: value for node, value in values.items() if isinstance(node, ast.Name)}

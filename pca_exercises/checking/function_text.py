@@ -16,11 +16,11 @@ class NotEditable(Exception):
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class FunctionText:
     text: str  # of one `def`
 
     @classmethod
-    def of(cls, code: CodeType) -> "Source":
+    def of(cls, code: CodeType) -> "FunctionText":
         last = max(end or 0 for _, end, _, _ in code.co_positions())
         lines = linecache.getlines(code.co_filename)[code.co_firstlineno - 1 : last]
         source = cls(dedent("".join(lines)))
@@ -90,14 +90,14 @@ class Source:
     def _statement_of(self, node: ast.AST) -> ast.stmt:
         return node if isinstance(node, ast.stmt) else self._statement_of(self.parents[node])
 
-    def with_texts(self, texts: dict[Node, str]) -> "Source":
+    def with_texts(self, texts: dict[Node, str]) -> "FunctionText":
         """With these texts in place of these nodes, which do not overlap."""
         edited = self.text.encode()
         for node in sorted(texts, key=self.span, reverse=True):
             start, end = self.span(node)
             text = texts[node] if isinstance(node, ast.stmt) else f"({texts[node]})"
             edited = edited[:start] + text.encode() + edited[end:]
-        return Source(edited.decode())
+        return FunctionText(edited.decode())
 
 
 def _heads(tree: ast.AST) -> list[str]:
