@@ -49,7 +49,7 @@ def _explain_failures(
             diagnosis=_joined(first.fault.what, _guess(first.fault, general)),
             evidence=tuple(_evidence(first, exercise.typed, verdict.hidden, (first.fault.what,))),
             advice=_joined(first.fault.advice, first.case.advice if only_special else ""),
-            doubt=Doubt.MUCH,
+            doubt=Doubt.NONE if exercise.typed else Doubt.MUCH,
         )
 
     shown = replace(found.trial, fault=_fault_that_shows(found, exercise))
@@ -80,14 +80,14 @@ def _explain_failures(
 
 def _doubt(found: Finding, exercise: Exercise, only_special: bool) -> Doubt:
     mistake, raised = found.mistake, found.trial.call.raised
-    if mistake in PLAIN_MISTAKES or raised and speaks_for_itself(raised):
+    if exercise.typed or mistake in PLAIN_MISTAKES or raised and speaks_for_itself(raised):
         return Doubt.NONE
     if mistake.vague or mistake not in exercise.mistakes:
         return Doubt.MUCH
     has_many_ways = mistake.fits or len(mistake.examples) > FEW_WAYS
     # An argument that is changed on the way can give the result of quite another slip.
     is_unsure = has_many_ways or found.trial.call.changed or found.may_be_chance
-    if only_special or exercise.typed:
+    if only_special:
         return Doubt.NONE
     return Doubt.SOME if is_unsure else Doubt.LITTLE
 

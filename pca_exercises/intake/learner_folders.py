@@ -26,6 +26,7 @@ ADVICE = (
 # What a handout, Jupyter or a browser puts in a path, and what learners call versions and parts.
 NOT_A_NAME = re.compile(
     r"(?<![^\W_])(old(er)?|new(er|est)?|final|latest|drafts?|backups?|copy( of ?|\d+)?|colab"
+    r"|late|resubmissions?|extensions?"
     r"|data(sets?)?|practice|untitled\d*|(version|v|attempt|try|part)[ _-]?\d\d?)+(?![^\W_])"
     r"|\(\d+\)|(\.ipynb|\.zip|\.json|\.txt)+$",
     re.IGNORECASE,
@@ -65,6 +66,9 @@ class FolderReader:
         }
         self._require_one_learner_each(folders)
         self._require_one_folder_each(folders)
+        for name in sorted(folders.keys() - set(self.students)):
+            if not NOT_A_NAME.sub("", name).strip(" _-.()"):
+                raise CourseError(f"{name!r} does not say whose work it holds. {ADVICE}")
         return [
             Upload(
                 Identity(System.FOLDERS, name, name, f"user:{name}"),

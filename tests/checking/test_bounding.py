@@ -4,7 +4,6 @@ import tracemalloc
 from contextlib import suppress
 
 import pytest
-from tests.checking.test_repairing import SPECTRAL_NORM, WRONG, notebook
 
 from pca_exercises.catalog import find_exercise
 from pca_exercises.checking.answer_copy import Copy
@@ -16,6 +15,7 @@ from pca_exercises.classroom.reading_grades import read_grades
 from pca_exercises.cli import main
 from pca_exercises.handouts.copies import read_notebook, worked_copy
 from pca_exercises.handouts.new_class import new_class
+from tests.checking.test_edit_search import SPECTRAL_NORM, WRONG, notebook
 from tests.grading.lesson import cell_named, write_files
 from tests.notebooks import NOTEBOOKS
 

@@ -320,6 +320,14 @@ def test_notebooks_named_after_learners_stop_the_import_until_the_advice_is_take
     assert placed(unit_class)["late"] == late
 
 
+@pytest.mark.parametrize("folder", ["late", "Resubmissions", "old (2)"])
+@pytest.mark.parametrize("path", ["carl.ipynb", "carl/first.ipynb", "first.ipynb"])
+def test_a_folder_for_late_work_is_not_a_learner(unit_class, take_in, tmp_path, folder, path):
+    with pytest.raises(CourseError, match="does not say whose work it holds.*student add"):
+        take_in(save_zip(tmp_path, among_many(folder, [path])))
+    assert not placed(unit_class)
+
+
 def test_a_learner_may_rename_a_whole_set_of_notebooks(course_class, tmp_path):
     notebooks = sorted((course_class.release / "pca1").glob("0*.ipynb"))
     renamed = {f"hw{number}.ipynb": path.read_bytes() for number, path in enumerate(notebooks)}

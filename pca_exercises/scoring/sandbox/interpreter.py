@@ -51,7 +51,7 @@ class Interpreter:
         self._givens = Givens(self._shell.user_ns)
         self._blame: Callable[[], Observation] = Observation  # for the last check
         self._investigate: Callable[[Doubt], str] = lambda doubt: ""  # likewise
-        self._causes: dict[tuple[str, Any], str] = {}  # all parts of an exercise share one search
+        self._causes: dict[tuple[str, Any, Doubt], str] = {}  # an exercise's parts share these
         self._decode, self._encode = json.Decoder(Request).decode, json.Encoder().encode
         self._tools = [(vars(module), dict(vars(module))) for module in map(import_module, TOOLS)]
 
@@ -144,7 +144,7 @@ class Interpreter:
         return observation
 
     def _find_causes(self, exercise: Exercise, answer: Any, doubt: Doubt) -> str:
-        key = exercise.name, answer
+        key = exercise.name, answer, doubt
         if key not in self._causes:
             others = helper_models(exercise, self._blame())
             self._causes[key] = causes_to_json(investigate(exercise, answer, others, doubt))
