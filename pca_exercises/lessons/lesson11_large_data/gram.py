@@ -24,7 +24,12 @@ from pca_exercises.lessons.shared.axes import (
     unit_columns,
 )
 from pca_exercises.lessons.shared.cases import random_table
-from pca_exercises.lessons.shared.mistakes import DIVIDES_BY_D, DIVIDES_BY_N, NO_DIVISOR
+from pca_exercises.lessons.shared.mistakes import (
+    DIVIDES_BY_D,
+    DIVIDES_BY_N,
+    NO_DIVISOR,
+    VECTORS_NOT_REORDERED,
+)
 from pca_exercises.lessons.shared.pairs import only_wrong
 from pca_exercises.lessons.shared.states import STATE_KEYS
 from pca_exercises.reference import Array
@@ -141,11 +146,7 @@ _FIT_PCA_GRAM_SLIPS = slips(
         "u",
         lambda pairs, k: pairs[1][:, :k],
         {
-            Mistake(
-                "vectors_not_reordered",
-                "Your eigenvalues descend, but the eigenvectors did not move with them.",
-                "Column j belongs to eigenvalue j. Apply one order to both.",
-            ): [
+            VECTORS_NOT_REORDERED: [
                 lambda pairs, k: pairs[1][:, ::-1][:, :k],
                 lambda pairs, k: pairs[1][:, :k][:, ::-1],
             ],

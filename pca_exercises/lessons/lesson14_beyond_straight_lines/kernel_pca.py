@@ -20,6 +20,7 @@ from pca_exercises.lessons.lesson14_beyond_straight_lines.kernels import (
 )
 from pca_exercises.lessons.shared.axes import point_along, unit_columns
 from pca_exercises.lessons.shared.last_resorts import columns_added, wrong_lengths
+from pca_exercises.lessons.shared.mistakes import VECTORS_NOT_REORDERED
 from pca_exercises.lessons.shared.real_parts import in_any_number_type
 from pca_exercises.lessons.shared.scores import has_these_scores, judge_scores
 from pca_exercises.reference import Array, fit_pca, projecteer
@@ -144,11 +145,7 @@ KERNEL_SCORES = Exercise(
                 "u",
                 lambda pairs, k: pairs[1][:, :k],
                 {
-                    Mistake(
-                        "vectors_not_reordered",
-                        "Your eigenvalues descend, but the eigenvectors did not move with them.",
-                        "Column j belongs to eigenvalue j. Apply one order to both.",
-                    ): [
+                    VECTORS_NOT_REORDERED: [
                         lambda pairs, k: pairs[1][:, ::-1][:, :k],
                         lambda pairs, k: pairs[1][:, :k][:, ::-1],
                     ],

@@ -59,6 +59,11 @@ SINGULAR_VALUES_NOT_SQUARED = Mistake(
     "A singular value σ of the centred table gives the eigenvalue σ² / (n - 1). An eigenvalue "
     "of C is a variance as it is, so take no square root.",
 )
+VECTORS_NOT_REORDERED = Mistake(
+    "vectors_not_reordered",
+    "Your eigenvalues descend, but the eigenvectors did not move with them.",
+    "Column j belongs to eigenvalue j. Apply one order to both.",
+)
 POSITION_NOT_COUNT = Mistake(
     "position_not_count",
     "Your k is a position, which counts from 0, and k counts from 1.",
