@@ -20,6 +20,7 @@ _RAISED = str.maketrans("⁻⁺⁰¹²³⁴⁵⁶⁷⁸⁹", "-+0123456789")
 _TIMES_TEN = re.compile(r"(?<=\d) ?[×x·*] ?10(?:\^|(?=[-+⁻⁺⁰¹²³⁴-⁹]))(.+)")
 _ACCOUNTING_ZERO = re.compile(rf"{_CURRENCY} *-|- *{_CURRENCY}")
 _DIGITS = r"(?:\d+(?:[{0}]\d*)?|[{0}]\d+)(?:[eE][+-]?\d+)?"
+_USUAL_NUMBER = re.compile(r"-?\d{1,99}([.,]\d+)?")
 
 
 class Number(NamedTuple):
@@ -42,8 +43,6 @@ _DRESSED = {".": _dressed(".", ","), ",": _dressed(",", ".")}
 
 def read_number(cell: str, decimal: str) -> Number | None:
     """The finite number in a cell, given the decimal mark."""
-    if cell[:1].isalpha() and not cell.startswith(CURRENCIES):
-        return None  # most labels, quickly
     if PLAIN[decimal].fullmatch(cell):
         value = float(cell.strip().replace(",", "."))
         return Number(value) if math.isfinite(value) else None
@@ -64,13 +63,11 @@ def read_number(cell: str, decimal: str) -> Number | None:
     return Number(value, unit) if math.isfinite(value) else None
 
 
-def either_way(cell: str) -> Number | None:
-    """The number in a cell, with whichever decimal mark fits."""
-    return read_number(cell, ".") or read_number(cell, ",")
-
-
 def is_number(cell: str) -> bool:
-    return either_way(cell) is not None
+    """Whether the cell is a number with either decimal mark."""
+    if cell[:1].isalpha() and not cell.startswith(CURRENCIES):
+        return False
+    return bool(_USUAL_NUMBER.fullmatch(cell) or read_number(cell, ".") or read_number(cell, ","))
 
 
 def is_missing(cell: str) -> bool:

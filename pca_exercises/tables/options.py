@@ -44,9 +44,6 @@ class Options:
     def is_gap(self, cell: str) -> bool:
         return is_missing(cell) or cell.strip() in self.missing_marks
 
-    def left_out(self, kind: str, lines: list[int], shown: str) -> str:
-        return f"Left out as {kind}: {shown}. To keep, pass {self.adding('keep', lines)}."
-
     def adding(self, name: str, values: Iterable[Any]) -> str:
         """An argument to suggest. It repeats what was passed, so that it can replace that."""
         return f"{name}={list(dict.fromkeys([*getattr(self, name), *values]))}"

@@ -42,7 +42,8 @@ def without_summaries(table: Table, grid: Grid, options: Options) -> Table:
         undo = f"If they are totals, pass {options.adding('skip', odd)}."
         grid.notes.append(f"Kept as observations: {grid.shown(odd)}. {undo}")
     if gone := table.lines[search.is_summary].tolist():
-        grid.notes.append(options.left_out("statistics", gone, grid.shown(gone)))
+        keep = options.adding("keep", gone)
+        grid.notes.append(f"Left out as statistics: {grid.shown(gone)}. To keep, pass {keep}.")
     return table.without(search.is_summary) if gone else table
 
 

@@ -1,7 +1,7 @@
 """A loaded table, the error for one that cannot be loaded, and the wording that both share."""
 
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -58,8 +58,8 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def listing(items: Sequence[object] | np.ndarray, most: int = 8, show: Callable = str) -> str:
-    shown = ", ".join(str(show(item)) for item in items[:most])
+def listing(items: Sequence[object] | np.ndarray, most: int = 8) -> str:
+    shown = ", ".join(map(str, items[:most]))
     return f"{shown} and {len(items) - most:,} more" if len(items) > most else shown
 
 

@@ -1,6 +1,8 @@
 """A sheet of an Excel workbook as a grid of cells."""
 
 import re
+from datetime import datetime
+from itertools import islice
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile, is_zipfile
@@ -8,13 +10,13 @@ from zipfile import ZipFile, is_zipfile
 import numpy as np
 
 from pca_exercises.tables.cells import is_number, marks_shown
-from pca_exercises.tables.grid import Grid, as_texts
+from pca_exercises.tables.grid import Grid, joined
 from pca_exercises.tables.table import TableError, listing, on_lines, require_size
 
 MAX_UNPACKED_BYTES = 400_000_000
 MAX_EMPTY_CELLS = 5_000_000
-_FILLED_CELL = re.compile(r' r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
-_FORMULA = re.compile(r' r="[A-Z]+(\d+)"(?![^>]*"str")[^>]*><f[^<]*</f>(?:<v>([^<]*))?')
+_FILLED_CELL = re.compile(rb' r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
+_FORMULA = re.compile(rb' r="[A-Z]+(\d+)"([^>]*)><f[^>]*(?:/>|>[^<]*</f>)(?:<v>([^<]*))?')
 
 
 def is_workbook(path: Path) -> bool:
@@ -23,7 +25,7 @@ def is_workbook(path: Path) -> bool:
 
 
 def read_sheet(path: Path, choice: str | int | None, decimal: str | None) -> Grid:
-    """The sheet of this name, or else the only visible one with numbers."""
+    """The sheet of this name, or else the only one with data."""
     try:
         from python_calamine import SheetVisibleEnum, load_workbook
     except ImportError:
@@ -31,6 +33,7 @@ def read_sheet(path: Path, choice: str | int | None, decimal: str | None) -> Gri
             "Reading a workbook needs the package python-calamine.",
             "Run this in a cell, and then try again: %pip install python-calamine",
         ) from None
+    require_size(path, path.stat().st_size, MAX_UNPACKED_BYTES)
     try:
         unsaved = _inspect(path) if is_zipfile(path) else {}
         with path.open("rb") as stream, load_workbook(stream) as book:
@@ -42,7 +45,7 @@ def read_sheet(path: Path, choice: str | int | None, decimal: str | None) -> Gri
             sheets = [book.get_sheet_by_name(name, load_merged_cells=True) for name in offered]
         if not is_zipfile(path) and any(s.height * s.width > MAX_EMPTY_CELLS for s in sheets):
             raise TableError("A sheet reaches too far for an .xls file.", "Save it as .xlsx.")
-        sheet, *rivals = list(filter(_has_numbers, sheets)) or sheets[:1]
+        sheet, *rivals = list(filter(_has_data, sheets)) or sheets[:1]
     except TableError:
         raise
     except Exception as error:  # a damaged workbook can fail in any of its parts
@@ -64,36 +67,37 @@ def read_sheet(path: Path, choice: str | int | None, decimal: str | None) -> Gri
     return grid
 
 
-def _has_numbers(sheet: Any) -> bool:
-    rows = sheet.to_python(nrows=1000)
-    return sum(any(is_number(str(value)) for value in row) for row in rows) > 1
+def _has_data(sheet: Any) -> bool:
+    rows = sheet.iter_rows() if sheet.height else []
+    numbered = (row for row in rows if any(is_number(str(value)) for value in row))
+    return len(list(islice(numbered, 2))) == 2
 
 
 def _inspect(path: Path) -> dict[str, list[int]]:
     """Refuses what calamine cannot hold. Gives each sheet's lines with formulas but no results."""
     unsaved = {}
     with ZipFile(path) as archive:
+        archive.getinfo("xl/workbook.xml")  # .ods has none; calamine would miss its merged cells
         parts = [part for part in archive.infolist() if part.filename.endswith(".xml")]
         require_size(path, sum(part.file_size for part in parts), MAX_UNPACKED_BYTES)
-        # A script saves no result, or 0 and a request to calculate. An .ods file fails here.
-        no_result = ("", "0") if b"fullCalcOnLoad" in archive.read("xl/workbook.xml") else ("",)
-        for name in (part.filename for part in parts if "worksheets/" in part.filename):
-            xml = archive.read(name).decode()
-            _require_compact(_FILLED_CELL.findall(xml) or [("A", "1")])
-            formulas = _FORMULA.findall(xml) if "</f>" in xml else []
-            unsaved[name] = sorted({int(line) for line, result in formulas if result in no_result})
+        for part in filter(lambda part: "worksheets/" in part.filename, parts):
+            _require_compact(_FILLED_CELL.findall(xml := archive.read(part)))
+            formulas = _FORMULA.findall(xml) if b"</f>" in xml else []
+            # Some scripts save no result, and others 0 for each.
+            if len(formulas) < 3 or any(result != b"0" for *_, result in formulas):
+                formulas = [cell for cell in formulas if not cell[2] and b'"str"' not in cell[1]]
+            unsaved[part.filename] = sorted({int(line) for line, *_ in formulas})
     return unsaved
 
 
-def _require_compact(cells: list[tuple[str, str]]) -> None:
+def _require_compact(cells: list[tuple[bytes, bytes]]) -> None:
     """calamine takes memory for every cell up to the last one."""
-    from openpyxl.utils import column_index_from_string
-
-    column = max({letters for letters, _ in cells}, key=column_index_from_string)
-    height = max(int(line) for _, line in cells)
-    if height * column_index_from_string(column) > MAX_EMPTY_CELLS + 2 * len(cells):
+    letters = max({column for column, _ in cells}, key=lambda text: (len(text), text), default=b"")
+    width = sum((letter - 64) * 26**place for place, letter in enumerate(letters[::-1]))
+    height = max((int(line) for _, line in cells), default=0)
+    if height * width > MAX_EMPTY_CELLS + 2 * len(cells):
         raise TableError(
-            f"A nearly empty sheet reaches to row {height} and column {column}.",
+            f"A nearly empty sheet reaches to row {height} and column {letters.decode()}.",
             "A cell out there holds something, maybe a space. Delete it, or copy the table.",
         )
 
@@ -104,14 +108,18 @@ def _as_grid(sheet: Any, decimal: str | None) -> Grid:
     typed = marks_shown(value for row in rows for value in row if isinstance(value, str))
     mark = decimal or max(".,", key=typed.count)  # stored numbers are written like typed ones
     cells = np.array([[_as_text(value, mark) for value in row] for row in rows], object, ndmin=2)
+    merged = set[int]()
     for (top, left), (bottom, right) in sheet.merged_cell_ranges:
         area = cells[top : bottom + 1, left : right + 1]
-        is_title = (
-            left < right and left <= sheet.start[1] and np.count_nonzero(cells[top : top + 1]) < 2
-        )
-        if not is_title:
-            area[:] = area[:1, :1]
-    return Grid(as_texts(cells.tolist(), "\t"), "\t", f"sheet {sheet.name!r}", stored_mark=mark)
+        if not area.size or not area[0, 0]:
+            continue
+        if right > left and left <= sheet.start[1] and np.count_nonzero(cells[top]) == 1:
+            continue  # a title or a remark
+        area[:] = area[0, 0]
+        merged.update(range(top + 1, top + len(area) + (1 if right > left else 0)))
+    grid = Grid([joined(row, "\t") for row in cells.tolist()], "\t", f"sheet {sheet.name!r}")
+    grid.stored_mark, grid.merged = mark, merged
+    return grid
 
 
 def _as_text(value: object, decimal: str) -> str:
@@ -119,4 +127,6 @@ def _as_text(value: object, decimal: str) -> str:
         return str(value).removesuffix(".0").replace(".", decimal)
     if isinstance(value, bool):
         return str(value).upper()
+    if isinstance(value, datetime):
+        return str(value).removesuffix(" 00:00:00")
     return str(getattr(value, "value", value))  # an error cell holds its text, such as #DIV/0!

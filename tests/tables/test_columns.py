@@ -135,3 +135,11 @@ def test_choosing_columns(load):
     assert "Did you mean 'height'?" in refusal(load, text, exclude=["Height"])
     assert "name: 'x' on line 2" in refusal(load, text, features=["name"])
     assert "No column of numbers" in refusal(load, text, exclude=["height", "mass"])
+
+
+def test_bare_zeros_belong_to_any_unit(load):
+    assert load(with_column("0", "5 mg", "0", "0")).rows[:, 1].tolist() == [0, 5, 0, 0]
+
+
+def test_names_such_as_pc1_do_not_make_a_file_of_scores(load):
+    assert len(load("id,PC1,PE1,PC2\nu,1.5,2,3\nv,2.5,7,1\n").features) == 3

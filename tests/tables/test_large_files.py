@@ -7,7 +7,7 @@ import pytest
 
 from pca_exercises import load_table
 from pca_exercises.tables import TableError
-from pca_exercises.tables.textfile import read_text
+from pca_exercises.tables.grid import Grid
 from tests.tables.reading import refusal
 
 
@@ -36,13 +36,12 @@ def test_a_long_run_of_words_is_not_read_as_numbers(tmp_path):
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_a_line_has_as_many_cells_as_the_csv_module_finds(seed, tmp_path):
+def test_a_line_has_as_many_cells_as_the_csv_module_finds(seed):
     rng = np.random.default_rng(seed)
     cells = ["", "a", "b é", '"a,b"', '"say ""hi"", Bo"', '5" nail', '"two\nlines"']
     text = "\n".join(",".join(["x", *rng.choice(cells, rng.integers(6))]) for _ in range(300))
     widths = [len(row) for row in csv.reader(text.splitlines(keepends=True))]
-    (tmp_path / "a.csv").write_bytes(text.encode())
-    grid = read_text(tmp_path / "a.csv", ",", None)
+    grid = Grid(text.split("\n"), ",", "")
     assert [len(grid.row(line).cells) for line in grid.texts] == widths
 
 

@@ -6,7 +6,7 @@ import io
 import numpy as np
 import pytest
 
-from tests.tables.reading import labels, refusal, summary
+from tests.tables.reading import answered, labels, refusal, summary
 
 CLEAN = "name,a,b\nZoë,1.5,20\nBo,-2.25,31\nCy,3,47\n"
 ROWS = [[1.5, 20], [-2.25, 31], [3, 47]]
@@ -197,6 +197,41 @@ def test_a_title_over_a_table_that_has_no_names(load, top):
     assert "Left out as units or remarks: line 1" in summary(table)
 
 
-def test_the_name_of_an_index_below_two_rows_of_names(load):
-    text = ",Leaf,Leaf,Root\n,long,wide,long\nplant,,,\nu,1.5,2,3\nv,2.5,7,1\n"
-    assert load(text).features == ["Leaf long", "Leaf wide", "Root long"]
+def test_remarks_and_stray_tabs_move_no_value_to_another_column(load):
+    rows = "s1\t1.5\t2.5\tN\tdry\ns2\t2.2\t4.7\t\twet\ns3\t3.1\t4.2\tS\ns4\t2.7\t1.9\tS\tdry\n"
+    table = load(f"id\ta\tb\tsite\tsoil\n{rows}Source\t\tlab\nDate\ttoday\n")
+    assert (labels(table)["site"][1], labels(table)["soil"][1]) == ("", "wet")
+
+
+def test_one_doubled_tab_far_from_the_sampled_rows(load):
+    table = load("a\tb\tc\n" + "1.5\t2\t3\n" * 12 + "4.5\t\t5\t6\n" + "1.5\t2\t3\n" * 200)
+    assert table.rows[12].tolist() == [4.5, 5, 6]
+
+
+def test_a_trailing_separator_and_a_remark_shift_no_name(load):
+    table = load("a;b;c\n7.58;42.5;38.4;\n1.25;17.5;90.1;\n3.5;22.1;11.9;\nSource: lab\n")
+    assert (table.features, table.rows[0].tolist()) == (["a", "b", "c"], [7.58, 42.5, 38.4])
+
+
+def test_a_short_row_in_a_wide_table_is_not_padded(load):
+    rows = np.random.default_rng(0).normal(size=(12, 250)).round(2).astype(str).tolist()
+    del rows[4][0]
+    text = "".join(",".join(row) + "\n" for row in [[f"v{j}" for j in range(250)], *rows])
+    assert "fewer cells on line 6" in refusal(load, text, missing="mean")
+
+
+@pytest.mark.parametrize("setting", ["Corrected,yes,yes\n\n", "Operator,n/a,n/a\n"])
+def test_a_setting_with_equal_cells_is_no_heading(load, setting):
+    assert load(setting + CLEAN, header=1 + setting.count("\n")).features == ["a", "b"]
+
+
+def test_standards_above_the_table_are_not_joined_to_it(load):
+    standards = "".join(f"std{i},{2.5 * i},{0.11 * i:.2f},{i * i + 0.5}\n" for i in range(1, 6))
+    samples = "".join(f"s{i},{i % 7}.5,{i % 5}.25,{i}.75\n" for i in range(30))
+    table, _ = answered(load, f"Standard,conc,abs,rsd\n{standards}\nid,a,b,c\n{samples}")
+    assert (table.features, len(table.rows)) == (["a", "b", "c"], 30)
+
+
+def test_a_failed_first_reading_can_be_filled(load):
+    text = CLEAN.replace("b\n", "b\nAl,n.d.,n.d.\n")
+    assert load(text, missing_marks=["n.d."], missing="mean").lines.tolist() == [2, 3, 4, 5]

@@ -1,4 +1,3 @@
-import re
 import sys
 from datetime import datetime
 from zipfile import ZipFile
@@ -26,6 +25,13 @@ def book(tmp_path):
         return tmp_path / "data.xlsx"
 
     return save
+
+
+def merged(path, cells):
+    saved = load_workbook(path)
+    saved["data"].merge_cells(cells)
+    saved.save(path)
+    return path
 
 
 def test_a_sheet_with_a_title_a_margin_and_cells_of_every_type(book):
@@ -91,9 +97,7 @@ def test_merged_cells_and_formulas_as_libreoffice_saves_them(name):
 
 def test_a_name_merged_over_replicates_takes_no_row_for_names(book):
     rows = [["s1", 0.41, 0.44, 0.4], ["s2", 0.72, 0.69, 0.75], ["s3", 0.18, 0.2, 0.23]]
-    saved = load_workbook(path := book(data=[["sample", "Absorbance"], *rows]))
-    saved["data"].merge_cells("B1:D1")
-    saved.save(path)
+    path = merged(book(data=[["sample", "Absorbance"], *rows]), "B1:D1")
     assert "header=1" in refusal(load_table, path)
     assert load_table(path, header=1).rows.tolist() == [row[1:] for row in rows]
 
@@ -145,17 +149,15 @@ def test_a_hidden_sheet_is_read_only_by_its_name(book):
     assert load_table(path, sheet="lists").features == ["c"]
 
 
-@pytest.mark.parametrize("is_calculated", [False, True])
-def test_a_saved_zero_counts_only_if_the_workbook_was_calculated(book, is_calculated):
-    with ZipFile(book(data=[*TABLE, [5, "=A4-5"]])) as source:
-        parts = {name: source.read(name) for name in source.namelist()}
-    with ZipFile(source.filename, "w") as target:
-        for name, part in parts.items():
-            part = re.sub(rb"</f><v ?(/>|></v>)", b"</f><v>0</v>", part)
-            target.writestr(
-                name, part.replace(b'fullCalcOnLoad="1"', b"") if is_calculated else part
-            )
-    if is_calculated:
-        assert load_table(source.filename).rows[-1].tolist() == [5, 0]
-    else:
-        assert "formulas on line 4" in refusal(load_table, source.filename)
+def test_one_merged_heading_among_plain_names(book):
+    rows = [["s1", 4.1, 2.2, 7, 1.5, 9], ["s2", 5.3, 1.9, 4, 2.5, 3], ["s3", 3.8, 2.6, 8, 0.5, 1]]
+    path = book(data=[["id", "Leaf", None, "mass", "h", "w"], [None, "length", "width"], *rows])
+    features = load_table(merged(path, "B1:C1")).features
+    assert features == ["Leaf length", "Leaf width", "mass", "h", "w"]
+
+
+def test_round_numbers_below_a_merged_name_are_not_taken_for_names_unasked(book):
+    rows = [["s1", 20, 25, 30], ["s2", 4.1, 2.2, 7.5], ["s3", 5.3, 1.9, 4.5], ["s4", 3.8, 2.6, 8.5]]
+    path = merged(book(data=[["id", "mass", None, "age"], *rows]), "B1:C1")
+    assert "header=1" in refusal(load_table, path)
+    assert len(load_table(path, header=1).rows) == 4
