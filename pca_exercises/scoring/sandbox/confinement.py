@@ -16,6 +16,7 @@ import sysconfig
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryFile
 
 import pyseccomp as seccomp
 from landlock import FSAccess, Ruleset
@@ -137,7 +138,7 @@ def _without(path: Path, holes: list[Path]) -> Iterator[Path]:
 
 def _compiled(calls: seccomp.SyscallFilter) -> FilterProgram:
     """libseccomp's own `load` would compile the filter anew in each fork."""
-    with os.fdopen(os.memfd_create("filter"), "w+b") as file:
+    with TemporaryFile() as file:  # conda's Python may lack `os.memfd_create`
         calls.export_bpf(file)
         file.seek(0)
         instructions = file.read()
