@@ -187,3 +187,10 @@ def test_other_systems_are_told_that_they_cannot_confine(monkeypatch):
     monkeypatch.setattr(launcher, "CAN_FORK", False)
     with pytest.raises(launcher.CannotConfine, match="--trust-submissions"):
         launcher.Sandbox().start()
+
+
+def test_confinement_can_be_prepared_by_a_python_without_memfd_create(monkeypatch):
+    from pca_exercises.scoring.sandbox import confinement
+
+    monkeypatch.delattr(os, "memfd_create", raising=False)  # as in conda's build
+    assert confinement._compiled(confinement._system_call_filter()).length > 100
