@@ -202,7 +202,7 @@ def test_a_killed_update_is_finished_by_the_next(marked, source, step):
 import os
 from pca_exercises.cli import main
 from pca_exercises.classroom import digests, source_cells
-from pca_exercises.grading import edits
+from pca_exercises.grading import source_changes
 {step} = lambda *arguments: os._exit(9)
 main(["class", "update", "."])"""
     assert subprocess.run([sys.executable, "-c", script], cwd=marked.root).returncode == 9
