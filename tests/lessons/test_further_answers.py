@@ -359,6 +359,25 @@ def _(first, second):
     return np.degrees(np.arccos(np.linalg.svd(Q1.T @ Q2)[1][-1]))
 
 
+@wrong("subspace_angle", "nan_at_90_degrees")
+def _(first, second):
+    Q1, Q2 = np.linalg.qr(first)[0], np.linalg.qr(second)[0]
+    return np.degrees(np.arcsin(np.linalg.norm(Q1 @ Q1.T - Q2 @ Q2.T, 2)))
+
+
+@right("subspace_angle")
+def _(first, second):
+    Q1, Q2 = np.linalg.qr(first)[0], np.linalg.qr(second)[0]
+    return np.degrees(np.arcsin(min(1, np.linalg.norm(Q2 - Q1 @ (Q1.T @ Q2), 2))))
+
+
+@right("subspace_angle")
+def _(first, second):
+    Q1, Q2 = np.linalg.qr(first)[0], np.linalg.qr(second)[0]
+    squared_cosine = np.linalg.eigvalsh(Q1.T @ Q2 @ Q2.T @ Q1)[0]
+    return np.degrees(np.arccos(np.sqrt(np.clip(squared_cosine, 0, 1))))
+
+
 @wrong("fill_by_iterating", "gaps_not_filled")
 def _(rows, k, rounds):
     return predict_gaps(rows, fit_ppca(np.where(np.isnan(rows), rows.mean(axis=0), rows), k))

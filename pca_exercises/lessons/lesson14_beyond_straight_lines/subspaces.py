@@ -18,19 +18,41 @@ def _basis(columns: Array) -> Array:
     return np.linalg.qr(columns)[0]
 
 
+def _basis_by_svd(columns: Array) -> Array:
+    return np.linalg.svd(columns, full_matrices=False)[0]
+
+
+def _largest_sines(first: Array, second: Array) -> list[Any]:
+    """The sine of the largest angle between two orthonormal bases, by each usual formula."""
+    onto_first, onto_second = first @ first.T, second @ second.T
+    gaps = second - onto_first @ second, first - onto_second @ first, onto_first - onto_second
+    return [np.linalg.norm(gap, 2) for gap in gaps]
+
+
 def _cosines(first: Array, second: Array) -> Array:
     return np.linalg.svd(first.T @ second, compute_uv=False)
 
 
 @cache
-def _rounded_above_1() -> dict[str, Any]:
+def _cosine_rounded_above_1() -> dict[str, Any]:
     """One line, in two lengths. It is the same for all seeds, so a visible check tells of it."""
     rng = np.random.default_rng(0)
-    ways = (_basis, unit_columns, lambda line: np.linalg.svd(line, full_matrices=False)[0])
+    ways = (_basis, unit_columns, _basis_by_svd)
     while True:
         first = rng.normal(size=(4, 1))
         if all(_cosines(basis(first), basis(-2 * first))[0] > 1 for basis in ways):
             return {"first": first, "second": -2 * first}
+
+
+@cache
+def _sine_rounded_above_1() -> dict[str, Any]:
+    """Two perpendicular subspaces, for an answer that takes the angle from its sine."""
+    rng = np.random.default_rng(0)
+    while True:
+        first, second = (x @ rng.normal(size=(3, 3)) for x in np.hsplit(orthonormal(rng, 6, 6), 2))
+        sines = [_largest_sines(basis(first), basis(second)) for basis in (_basis, _basis_by_svd)]
+        if np.min(sines) > 1:
+            return {"first": first, "second": second}
 
 
 def _cases(rng: Rng) -> list[Case]:
@@ -46,12 +68,17 @@ def _cases(rng: Rng) -> list[Case]:
         Case("two planes in 4 dimensions", drawn(4, 20, 55)),
         Case("two subspaces of 3 dimensions in 7", drawn(7, 10, 30, 70)),
         Case("two lines", drawn(3, 35), EDGE_CASES),
-        Case("the same line twice", _rounded_above_1(), EDGE_CASES),
+        Case("the same line twice", _cosine_rounded_above_1(), EDGE_CASES),
+        Case("two perpendicular subspaces", _sine_rounded_above_1(), EDGE_CASES),
     ]
 
 
 def _angles(cosines: Array) -> Array:
     return np.arccos(np.clip(cosines, -1, 1))
+
+
+def _angle_from_unclipped_sine(first: Array, second: Array) -> float:
+    return np.degrees(np.arcsin(_largest_sines(_basis(first), _basis(second))[0]))
 
 
 SUBSPACE_ANGLE = Exercise(
@@ -190,6 +217,15 @@ SUBSPACE_ANGLE = Exercise(
                 # The search asks this over a thousand times, and np.allclose is slow on one number.
                 agrees=lambda value, result: abs(value - result) <= 1e-5 * (1 + abs(result)),
             ),
+        ),
+        Mistake(
+            "nan_at_90_degrees",
+            "Your result is NaN when the two subspaces are perpendicular.",
+            "Rounding can put a sine a little above 1, or a squared cosine a little below 0. "
+            "Keep that number between 0 and 1 first, for example with np.clip.",
+            (_angle_from_unclipped_sine,),
+            lambda value, case: bool(np.isnan(value)) and subspace_angle(**case.args) > 89,
+            sporadic=True,
         ),
         Mistake(
             "cosine_above_1",
