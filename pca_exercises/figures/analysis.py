@@ -71,10 +71,13 @@ def plot_scores(
         for members, (colour, marker) in zip(groups.values(), styles, strict=False)
     ]
     if labels is not None:
-        names = short_names(list(groups))
+        blanks = [""] * len(handles)
         legend = ax.legend(
-            handles, names, loc="upper left", bbox_to_anchor=(1, 1), frameon=False, handletextpad=0
+            handles, blanks, loc="upper left", bbox_to_anchor=(1, 1), frameon=False, handletextpad=0
         )
+        # The names come afterwards, as Matplotlib 3.8 leaves out one that starts with "_".
+        for text, name in zip(legend.get_texts(), short_names(list(groups)), strict=True):
+            text.set_text(name)
         legend.set_title(short_names([legend_title or ""])[0])
         choose_fonts([legend.get_title(), *legend.get_texts()])
         for handle in legend.get_lines():

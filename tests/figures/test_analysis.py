@@ -70,7 +70,9 @@ def test_many_labels_are_pooled_and_every_row_is_drawn():
 def test_a_label_stays_text():
     ax = plot_scores(ROWS[:3], ["$\\oops{$", "_hidden", ""])
     ax.figure.canvas.draw()
-    assert len(ax.get_legend().get_texts()) == 3
+    names = [text.get_text() for text in ax.get_legend().get_texts()]
+    assert len(names) == 3
+    assert "_hidden" in names
 
 
 @pytest.mark.parametrize(
