@@ -6,7 +6,7 @@ channels:
 dependencies:
   - python>=3.11
   - pip
-  - alembic>=1.7
+  - alembic>=1.13
   - beautifulsoup4>=4.12
   - dateparser>=1.2
   - filelock>=3.13

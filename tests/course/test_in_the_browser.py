@@ -38,7 +38,7 @@ def open_notebook(page, lab, number):
     page.set_viewport_size({"width": 1100, "height": 16_000})  # Lab draws only what is in view
     page.goto(f"{address}lab/workspaces/{number}/tree/{NOTEBOOKS[number].name}?reset&{token}")
     # Lab skips cells that are run before it has a kernel, and its toolbar says "idle" even then.
-    expect(page.get_by_role("button", name="Python 3 (ipykernel) | Idle")).to_be_visible()
+    expect(page.get_by_text("Python 3 (ipykernel) | Idle")).to_be_visible()
 
 
 def from_menu(page, menu, command):
