@@ -11,6 +11,9 @@ from pca_exercises.checking.operands import Operands
 
 Crash = tuple[Raised, Case]
 
+CARET_NOT_POWER = Mistake(
+    "caret_not_power", "You write `^`, which is not a power in Python.", "Write `**`."
+)
 UNDEFINED_NAME = Mistake(
     "undefined_name",
     "Your function uses a name that has no value.",
@@ -40,9 +43,7 @@ _PLAIN_ERRORS = {
         "eig and eigh need the covariance matrix, and not the table. Components need no inverse: "
         "their transpose leads back.",
     ),
-    r"bitwise_xor|for \^": Mistake(
-        "caret_not_power", "You write `^`, which is not a power in Python.", "Write `**`."
-    ),
+    r"bitwise_xor|for \^": CARET_NOT_POWER,
     r"'NoneType'": Mistake(
         "none_used",
         "You go on with None, where a value is needed.",

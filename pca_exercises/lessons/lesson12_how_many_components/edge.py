@@ -3,6 +3,7 @@
 import numpy as np
 
 from pca_exercises.checking.comparing import close, matches, resembles
+from pca_exercises.checking.crashes import CARET_NOT_POWER
 from pca_exercises.checking.exercise import EDGE_CASES, Case, Exercise, Mistake, Rng
 from pca_exercises.checking.stages import Stage, slips
 from pca_exercises.further.choosing_k import (
@@ -97,11 +98,7 @@ NOISE_SPREAD = Exercise(
                     lambda d: (d, 0),
                     lambda n: (n, n * (n - 1)),
                 ],
-                Mistake(
-                    "caret_not_power",
-                    "You write `^`, which is not a power in Python.",
-                    "Write `**`.",
-                ): [lambda d: (d, (d ^ 2) - d), lambda d: (d, d ^ 2 - d)],
+                CARET_NOT_POWER: [lambda d: (d, (d ^ 2) - d), lambda d: (d, d ^ 2 - d)],
             },
         ),
         Stage(

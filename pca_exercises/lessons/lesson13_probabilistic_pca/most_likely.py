@@ -34,6 +34,7 @@ from pca_exercises.lessons.shared.mistakes import (
     NO_DIVISOR,
     NOT_CENTRED,
     SINGULAR_VALUES_NOT_SQUARED,
+    VECTORS_NOT_REORDERED,
 )
 from pca_exercises.lessons.shared.pairs import incomplete, swapped
 from pca_exercises.lessons.shared.real_parts import in_any_number_type
@@ -235,11 +236,7 @@ WEIGHTS = (
         "axes",
         lambda pairs, k: pairs[1][:, :k],
         {
-            Mistake(
-                "vectors_not_reordered",
-                "Your eigenvalues descend, but the eigenvectors did not move with them.",
-                "Column j belongs to eigenvalue j. Apply one order to both.",
-            ): lambda pairs, k: pairs[1][:, ::-1][:, :k],
+            VECTORS_NOT_REORDERED: lambda pairs, k: pairs[1][:, ::-1][:, :k],
             Mistake(
                 "rows_not_columns",
                 "You mix up the rows and the columns of the eigenvector matrix.",

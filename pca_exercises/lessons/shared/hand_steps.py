@@ -13,6 +13,7 @@ from pca_exercises.lessons.shared.mistakes import (
     DIVIDES_BY_N,
     NO_DIVISOR,
     NOT_CENTRED,
+    SUBTRACTED_BACKWARDS,
 )
 from pca_exercises.reference import Array
 
@@ -108,12 +109,7 @@ CENTRED = Step(
             "Subtract it: the centred values of a feature add up to 0.",
             (lambda work: work["points"] + work["mean"],),
         ),
-        Slip(
-            "subtracted_backwards",
-            "Every sign is reversed: you take the mean minus the value.",
-            "A deviation is the value minus the mean.",
-            (lambda work: work["mean"] - work["points"],),
-        ),
+        Slip.of(SUBTRACTED_BACKWARDS, lambda work: work["mean"] - work["points"]),
         Slip(
             "one_mean_for_both",
             "One feature is centred with the other's mean.",

@@ -64,6 +64,11 @@ VECTORS_NOT_REORDERED = Mistake(
     "Your eigenvalues descend, but the eigenvectors did not move with them.",
     "Column j belongs to eigenvalue j. Apply one order to both.",
 )
+ROOT_TAKEN = Mistake(
+    "root_taken",
+    "This is the distance, and the question asks for its square.",
+    "Add up the squared differences, and take no root.",
+)
 POSITION_NOT_COUNT = Mistake(
     "position_not_count",
     "Your k is a position, which counts from 0, and k counts from 1.",

@@ -4,6 +4,7 @@ import numpy as np
 
 from pca_exercises.checking.exercise import Rng
 from pca_exercises.checking.steps import Slip, Step
+from pca_exercises.lessons.shared.mistakes import ROOT_TAKEN
 from pca_exercises.problems.easy_numbers import (
     basis_of_four,
     covariance_along,
@@ -300,12 +301,7 @@ def way_back(rng: Rng) -> Draw:
         ),
     ]
     error_slips = [
-        Slip(
-            "root_taken",
-            "This is the distance, and the question asks for its square.",
-            "Add up the squared differences, and take no root.",
-            [lambda work: np.linalg.norm(row - work["back"])],
-        ),
+        Slip.of(ROOT_TAKEN, lambda work: np.linalg.norm(row - work["back"])),
         Slip(
             "mean_over_features",
             "You take the mean of the four squared differences.",

@@ -4,6 +4,7 @@ import numpy as np
 
 from pca_exercises.checking.exercise import Rng
 from pca_exercises.checking.steps import Slip, Step, Work
+from pca_exercises.lessons.shared.mistakes import ROOT_TAKEN
 from pca_exercises.problems.easy_numbers import random_basis, signs, simulated, whole
 from pca_exercises.problems.kind import Draw, Family, Part, kind, require
 from pca_exercises.problems.writing import equals, number, paragraphs, vector
@@ -237,12 +238,7 @@ def mistyped_row(rng: Rng) -> Draw:
         [np.linalg.norm(rows - state["mean"], axis=1).argmax()],
     )
     error_slips = [
-        Slip(
-            "root_taken",
-            "This is the distance, and the question asks for its square.",
-            "Add up the squared differences, and take no root.",
-            [lambda work: np.sqrt(error(work))],
-        ),
+        Slip.of(ROOT_TAKEN, lambda work: np.sqrt(error(work))),
         Slip(
             "mean_over_features",
             "You take the mean of the squared differences.",
