@@ -66,9 +66,7 @@ class FolderReader:
         }
         self._require_one_learner_each(folders)
         self._require_one_folder_each(folders)
-        for name in sorted(folders.keys() - set(self.students)):
-            if not NOT_A_NAME.sub("", name).strip(" _-.()"):
-                raise CourseError(f"{name!r} does not say whose work it holds. {ADVICE}")
+        self._require_names(folders)
         return [
             Upload(
                 Identity(System.FOLDERS, name, name, f"user:{name}"),
@@ -117,6 +115,11 @@ class FolderReader:
         if doubts:
             raise CourseError(f"{' '.join(doubts)} {ADVICE}")
 
+    def _require_names(self, folders: Collection[str]) -> None:
+        for name in folders:
+            if name not in self.students and not _without_non_names(name):
+                raise CourseError(f"{name!r} does not say whose work it holds. {ADVICE}")
+
     def _work_in(self, folder: str, entries: list[Entry]) -> list[_PathClues]:
         """A scratch notebook shows no second learner, unless there are only such notebooks."""
         files = [e for e in entries if SOLUTIONS not in e.parts and e.may_hold_notebook()]
@@ -146,7 +149,7 @@ class FolderReader:
         """What is left of a part of a path without all that cannot name another learner."""
         for known in self._notebook_in(part), self.assignment:
             part = part.replace(known, "")
-        rest = NOT_A_NAME.sub("", as_name(part)).strip(" _-.()")
+        rest = _without_non_names(as_name(part))
         return "" if rest.casefold() == folder.casefold() else rest
 
     def _possible_owners(self, work: list[_PathClues], usual: set[str]) -> list[str]:
@@ -190,3 +193,7 @@ def _with_work(entries: list[Entry]) -> Folders:
         for name, files in folders.items()
         if not all(entry.ends_with(*DATA) for entry in files)
     }
+
+
+def _without_non_names(text: str) -> str:
+    return NOT_A_NAME.sub("", text).strip(" _-.()")
