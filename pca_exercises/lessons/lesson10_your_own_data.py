@@ -280,9 +280,8 @@ def _has_other_components(value: Any, case: Case) -> bool:
 
 def _takes_rows(value: Any, case: Case) -> bool:
     directions, cov = _directions(value, case), np.cov(_scaled(case.args["rows"]).T)
-    return AbsoluteEntries(directions).are_from(_components(case)) and not are_eigenvectors(
-        directions, cov
-    )
+    has_right_entries = AbsoluteEntries(directions).are_from(_components(case))
+    return has_right_entries and not are_eigenvectors(directions, cov)
 
 
 # For an answer that no stages explain: the first step that its scores show to be wrong.

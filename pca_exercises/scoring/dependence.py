@@ -28,7 +28,8 @@ class Dependence:
         self._statements = {cell: self._read(cell) for cell in cells}
         everything = list({each for cell in cells for each in self._statements[cell]})
         ran = [each for cell in self.quick.plan.cells for each in self._statements[cell]]
-        self._sources, self._sources_in_run = _sources(everything), _sources(ran)
+        self._ingredients = _ingredients(everything)
+        self._ingredients_in_run = _ingredients(ran)
         self._libraries = {name for each in everything for name in each.imports}
         self._has_seed = any(each.has_seed for each in everything)
         self._may_change = self._changeable_names_in_reach(everything)
@@ -36,7 +37,7 @@ class Dependence:
     def may_differ(self, test: CourseCell) -> bool:
         probes = self.quick.plan.probes(test)
         own = [each for probe in probes for each in statements_in(code_of(probe)) or []]
-        needed = _reach({name for each in own for name in each.reads}, self._sources_in_run)
+        needed = _reach({name for each in own for name in each.reads}, self._ingredients_in_run)
         in_run = self._needed_statements(test, needed, self.quick.plan.cells)
         if in_run != self._needed_statements(test, needed, self.in_jupyter):
             return True
@@ -71,19 +72,19 @@ class Dependence:
         may_change_data = {
             name for s in statements if s.changes - self._libraries for name in s.binds
         }
-        reaches = {s: _reach(s.reads, self._sources) for s in statements if not s.is_definition}
+        reaches = {s: _reach(s.reads, self._ingredients) for s in statements if not s.is_definition}
         changeable = {
             name for s in statements for name in s.calls_methods_of & s.reads
         } - definitions
         for each in statements:
             changed = each.changes - self._libraries
             if each.is_definition:
-                changed &= each.reads | self._sources.keys()  # and not its own variables
-            changeable |= changed | (_reach(changed, self._sources) - definitions)
+                changed &= each.reads | self._ingredients.keys()  # and not its own variables
+            changeable |= changed | (_reach(changed, self._ingredients) - definitions)
         for reach in reaches.values():
             if reach & may_change_data & definitions:  # it calls a function that may do so
                 changeable |= reach - definitions
-        changeable &= self._sources.keys()
+        changeable &= self._ingredients.keys()
         return {each: reach & changeable for each, reach in reaches.items()}
 
     def _needed_statements(
@@ -104,22 +105,22 @@ class Dependence:
                 ):
                     found.append(each)
                     needed -= each.binds if each.always_binds else set()
-                    needed |= _reach(each.reads, self._sources_in_run)
+                    needed |= _reach(each.reads, self._ingredients_in_run)
         return found
 
 
-def _sources(statements: list[Statement]) -> Ingredients:
-    sources: Ingredients = defaultdict(set)
+def _ingredients(statements: list[Statement]) -> Ingredients:
+    ingredients: Ingredients = defaultdict(set)
     for each in statements:
         for name in each.binds:
-            sources[name] |= each.reads
-    return sources
+            ingredients[name] |= each.reads
+    return ingredients
 
 
-def _reach(names: Iterable[str], sources: Ingredients) -> set[str]:
+def _reach(names: Iterable[str], ingredients: Ingredients) -> set[str]:
     found, waiting = set(), list(names)
     while waiting:
         if (name := waiting.pop()) not in found:
             found.add(name)
-            waiting += sources.get(name, ())
+            waiting += ingredients.get(name, ())
     return found

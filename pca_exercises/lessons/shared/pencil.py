@@ -30,17 +30,17 @@ _keys = cache(Walkthrough.keys)
 def step_exercise(walk: Walkthrough, key: str, title: str, hints: tuple[str, str, str]) -> Exercise:
     step = walk.steps[key]
 
-    def finding(value: Any, case: Case) -> Judgement:
+    def judgement(value: Any, case: Case) -> Judgement:
         return judge_step(_with_own_branch(walk, key, case), value, case.args)
 
     def judge(value: Any, case: Case) -> None:
-        if (found := finding(value, case)).outcome is not Outcome.RIGHT:
+        if (found := judgement(value, case)).outcome is not Outcome.RIGHT:
             advice = found.advice and f"{found.advice} Keep three decimals throughout."
             raise Fault(found.diagnosis, advice=advice)
 
     def mistake(id: str, diagnosis: str, advice: str, examples: tuple[Any, ...] = ()) -> Mistake:
         return Mistake(
-            id, diagnosis, advice, examples, lambda *tried: finding(*tried).mistake == id
+            id, diagnosis, advice, examples, lambda *tried: judgement(*tried).mistake == id
         )
 
     earlier = " and ".join(f"`hand_{need}`" for need in step.needs)
