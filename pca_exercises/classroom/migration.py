@@ -1,6 +1,7 @@
 """From format 1, which kept some facts in JSON files, to the one store.
 
-It takes one transaction, and the old files go only afterwards, so a killed run loses nothing.
+One transaction takes in all the facts. The old files go only afterwards, and the format is raised
+last. So a killed run loses nothing, and the next command finishes it.
 """
 
 import hashlib
@@ -21,7 +22,7 @@ from pca_exercises.classroom.entering_grades import (
     scores_digest,
 )
 from pca_exercises.classroom.folder import Classroom
-from pca_exercises.classroom.store import FORMAT, Store, read_sql
+from pca_exercises.classroom.store import FORMAT, Store, read_sql, stored_format
 from pca_exercises.errors import CourseError
 from pca_exercises.scoring.listing import Listing, has_notebook_name, list_files
 from pca_exercises.scoring.result import Note, Result, ScoredNotebook
@@ -33,9 +34,16 @@ OLD_FILES += ["submitted/*/*/.imported.json", "attempts/*/*/*/.imported.json"]
 
 
 def migrate(db: Store, classroom: Classroom) -> None:
+    if stored_format(db) is None:
+        _take_facts(db, classroom)
+    _clear_old_files(classroom)
+    db.execute("UPDATE pca_format SET version = ?", [FORMAT])
+
+
+def _take_facts(db: Store, classroom: Classroom) -> None:
     with db:
         db.executescript(f"BEGIN IMMEDIATE; {read_sql('tables.sql')}")
-        db.execute("INSERT INTO pca_format VALUES (?)", [FORMAT])
+        db.execute("INSERT INTO pca_format VALUES (1)")
         _take_ledgers(db, classroom)
         _take_marks_set_aside(db, classroom.root / SET_ASIDE)
         for path in classroom.root.glob(RECORDS):
@@ -43,6 +51,9 @@ def migrate(db: Store, classroom: Classroom) -> None:
                 _take_record(db, classroom, path)
             except (ValueError, LookupError, TypeError):
                 continue  # format 1 also graded the work again if its record was damaged
+
+
+def _clear_old_files(classroom: Classroom) -> None:
     for pattern in OLD_FILES:
         for path in classroom.root.glob(pattern):
             path.unlink()

@@ -42,12 +42,20 @@ def transaction(classroom: "Classroom") -> Iterator[Store]:
         raise CourseError(f"Cannot use {classroom.database}: {error}.") from error
 
 
-def _bring_to_format(db: Store, classroom: "Classroom") -> None:
+def stored_format(db: Store) -> int | None:
+    """None if the gradebook has only nbgrader's tables."""
     if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'pca_format'").fetchone():
+        return None
+    return db.execute("SELECT version FROM pca_format").fetchone()[0]
+
+
+def _bring_to_format(db: Store, classroom: "Classroom") -> None:
+    version = stored_format(db) or 1
+    if version < FORMAT:
         from pca_exercises.classroom.migration import migrate
 
         migrate(db, classroom)
-    elif db.execute("SELECT version FROM pca_format").fetchone()[0] > FORMAT:
+    elif version > FORMAT:
         raise CourseError(
             f"{classroom.root} was last used with a newer pca-course. Install that release."
         )

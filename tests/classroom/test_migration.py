@@ -108,9 +108,17 @@ def test_work_that_had_changed_since_grading_stays_stale(old):
     assert (scores["learnerone-101"], scores["learnertwo-102"]) == (42, None)
 
 
-@pytest.mark.parametrize("step", ["migration.save_findings", "pathlib.Path.unlink"])
-def test_a_migration_that_is_killed_is_done_by_the_next_command(old, step):
+def file_names(classroom):
+    return {path.relative_to(classroom.root) for path in classroom.root.rglob("*")}
+
+
+@pytest.mark.parametrize(
+    "step", ["migration.save_findings", "pathlib.Path.unlink", "pathlib.Path.replace"]
+)
+def test_a_migration_that_is_killed_is_done_by_the_next_command(old, tmp_path, step):
     before = tables(old)
+    undisturbed = open_class(shutil.copytree(old.root, tmp_path / "undisturbed"))
+    report(undisturbed)
     script = f"""
 import os, pathlib
 from pca_exercises.classroom import folder, migration
@@ -119,6 +127,15 @@ folder.Classroom(pathlib.Path()).store().__enter__()"""
     assert subprocess.run([sys.executable, "-c", script], cwd=old.root).returncode == 9
     report(old)
     assert tables(old) == before
+    assert file_names(old) == file_names(undisturbed)
+
+
+def test_an_old_export_that_cannot_be_moved_is_moved_by_the_next_command(old):
+    (in_the_way := old.grades / "earlier exports").touch()
+    assert main(["class", "report", str(old.root), "pca1"]) == 1
+    in_the_way.unlink()
+    report(old)
+    assert not (old.grades / "pca1-canvas.csv").exists()
 
 
 def test_a_newer_format_is_refused(unit_class):
