@@ -96,6 +96,13 @@ def save_findings(db: Store, assignment: str, student_id: str, findings: Finding
     )
 
 
+def forget_setting(db: Store, assignment: str, student_id: str) -> None:
+    """Call it before `autograded/` changes. If the run is cut short, the next one keeps nothing."""
+    for findings in read_findings(db, assignment, student_id).values():
+        findings.setting_digest = ""
+        save_findings(db, assignment, student_id, findings)
+
+
 def _record_answer(db: Store, mark: Row, result: Result, is_same_work: bool) -> bool:
     """Stores a digest of the answer and its score. Tells whether a mark needs another look."""
     # As a share of the points, so that lowering what a cell is worth does not change the digest.

@@ -21,6 +21,8 @@ from pca_exercises.intake.moodle_worksheet import MoodleWorksheet, read_workshee
 from pca_exercises.intake.placing import place_attempts
 from pca_exercises.intake.worksheets import WorksheetFile
 
+OUT_OF_DATE = ""  # the stored digest while the files change, so that a cut-short write is repeated
+
 
 class ExportRequest(msgspec.Struct):
     """All that an export needs besides the grades. It is stored, to write the files again."""
@@ -69,21 +71,20 @@ def export_class(
 
 
 def export_again(
-    classroom: Classroom, assignment: str, lms: str, stored: bytes, grades: list[Grade]
+    classroom: Classroom, assignment: str, stored: bytes, grades: list[Grade]
 ) -> list[Path]:
     """Files that cannot be brought up to date are removed, so that nobody uploads them.
 
     Returns those.
     """
+    request = msgspec.json.decode(stored, type=ExportRequest)
     with suppress(CourseError):
-        _write(classroom, assignment, msgspec.json.decode(stored, type=ExportRequest), grades)
+        _write(classroom, assignment, request, grades)
         return []
-    outdated = [path for path in export_paths(classroom, assignment, lms) if path.exists()]
+    _save_request(classroom, assignment, request, OUT_OF_DATE)
+    outdated = [path for path in export_paths(classroom, assignment, request.lms) if path.exists()]
     for path in outdated:
         remove_file(path)
-    with classroom.store() as db:
-        query = "UPDATE pca_export SET digest = '' WHERE assignment = ? AND lms = ?"
-        db.execute(query, [assignment, lms])
     return outdated
 
 
@@ -120,12 +121,19 @@ def _write(
         if each.grade.student_id in export.exported and each.grade.concerns:
             export.note(f"Exported, but worth a look ({'; '.join(each.grade.concerns)})", each)
     table, feedback = export_paths(classroom, assignment, request.lms)
+    _save_request(classroom, assignment, request, OUT_OF_DATE)
     replace_zip(feedback, export.feedback)
     replace_file(table, csv_text(export.table).encode("utf-8-sig", "replace"))  # as an LMS does
-    with classroom.store() as db:
-        row = assignment, request.lms, msgspec.json.encode(request), export_digest(grades)
-        db.execute("INSERT OR REPLACE INTO pca_export VALUES (?, ?, ?, ?)", row)
+    _save_request(classroom, assignment, request, export_digest(grades))
     return export
+
+
+def _save_request(
+    classroom: Classroom, assignment: str, request: ExportRequest, digest: str
+) -> None:
+    with classroom.store() as db:
+        row = assignment, request.lms, msgspec.json.encode(request), digest
+        db.execute("INSERT OR REPLACE INTO pca_export VALUES (?, ?, ?, ?)", row)
 
 
 def _recipients(classroom: Classroom, assignment: str, grades: list[Grade]) -> list[Recipient]:

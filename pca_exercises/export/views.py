@@ -135,12 +135,12 @@ def _write_pages(classroom: Classroom, pages: Iterable[_Page]) -> None:
 def _write_exports(classroom: Classroom, assignment: str, grades: list[Grade]) -> list[Path]:
     with classroom.store() as db:
         exports = db.execute(
-            "SELECT * FROM pca_export WHERE assignment = ?", [assignment]
+            "SELECT request, digest FROM pca_export WHERE assignment = ?", [assignment]
         ).fetchall()
     removed = []
-    for _, lms, request, digest in exports:
+    for request, digest in exports:
         if digest != export_digest(grades):
             from pca_exercises.export.exporting import export_again
 
-            removed += export_again(classroom, assignment, lms, request, grades)
+            removed += export_again(classroom, assignment, request, grades)
     return removed

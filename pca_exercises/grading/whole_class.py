@@ -10,6 +10,7 @@ from pca_exercises.classroom import digests
 from pca_exercises.classroom.entering_grades import (
     Findings,
     enter_findings,
+    forget_setting,
     read_findings,
     scores_digest,
     swap_announced_scores,
@@ -88,7 +89,9 @@ def _grade_what_changed(
                 )
             )
             if not is_current:
-                tasks.append((student_id, listing, old.notebooks if old else []))
+                reusable = old.notebooks if old and old.setting_digest else []
+                tasks.append((student_id, listing, reusable))
+                forget_setting(db, assignment, student_id)
     if not tasks:
         return 0
     sandbox.start()

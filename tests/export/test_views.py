@@ -3,19 +3,22 @@
 import re
 import sqlite3
 from contextlib import closing
+from unittest.mock import patch
+from zipfile import ZipFile
 
 import pytest
 from nbformat.v4 import new_markdown_cell
 
 from pca_exercises.classroom.grades import Grade
 from pca_exercises.cli import main
-from pca_exercises.export import views
+from pca_exercises.export import exporting, views
 from pca_exercises.export.grades_csv import totals_csv
 from pca_exercises.export.views import feedback_path, report_path
 from tests.grading.classes import COMMAND, feedback, grade_command, mark, rows, run
 from tests.grading.lesson import WRONG_CENTRE, answered, cell_named, hand_in
 from tests.handouts.commands import nbgrader
 from tests.handouts.small_course import answer_cell, editing
+from tests.intake.downloads import read_csv
 from tests.pages.made_up import RIGHT, UNMARKED, learner, part
 
 
@@ -160,3 +163,20 @@ def test_an_export_goes_while_the_scores_are_stale_and_then_comes_back(graded, r
     (graded.submitted / "one" / "unit" / "notes.txt").unlink()
     command(graded, "report")
     assert (graded.grades / "unit-canvas.csv").read_bytes() == exported
+
+
+@pytest.mark.parametrize("words", [["report"], ["export", "--to", "canvas"]])
+@pytest.mark.parametrize("step", ["replace_file", "export_digest"])
+def test_an_export_that_was_cut_short_follows_the_next_mark(graded, words, step):
+    mark(graded, "one", 4)
+    if words == ["report"]:
+        command(graded, "export", "--to", "canvas")
+    mark(graded, "one", 1)
+    with patch.object(exporting, step, side_effect=KeyboardInterrupt):
+        assert command(graded, *words) == 130
+    mark(graded, "one", 4)
+    command(graded, "report")
+    assert read_csv(graded.grades / "unit-canvas.csv")[-1][-1] == "17"
+    with ZipFile(graded.grades / "unit-canvas-feedback.zip") as archive:
+        [page] = map(archive.read, archive.namelist())
+    assert page == feedback_path(graded, "unit", "one").read_bytes()

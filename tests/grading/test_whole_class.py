@@ -9,6 +9,7 @@ import sys
 import time
 from contextlib import ExitStack, closing
 from glob import glob
+from unittest.mock import patch
 
 import psutil
 import pytest
@@ -16,7 +17,9 @@ import pytest
 from pca_exercises.classroom.entering_grades import read_findings
 from pca_exercises.classroom.grades import GradeState
 from pca_exercises.classroom.reading_grades import read_grades
+from pca_exercises.cli import main
 from pca_exercises.errors import CourseError
+from pca_exercises.grading import whole_class
 from pca_exercises.grading.whole_class import grade_class
 from pca_exercises.handouts.update import update_class
 from pca_exercises.scoring.sandbox import launcher
@@ -256,6 +259,20 @@ def test_a_run_that_is_stopped_leaves_nothing_running_and_loses_nothing(
     shutil.rmtree(graded.submitted / "z-loops")
     right, wrong = regrade(graded).grades
     assert (right.score, right.to_review, wrong.score) == (17, ["why"], 13)
+
+
+def test_formgrader_does_not_go_on_showing_work_from_a_stopped_run(unit_class, regrade):
+    hand_in(unit_class, "one")
+    regrade(unit_class)
+    path = unit_class.autograded_path("one", "unit", "second")
+    shown = path.read_bytes()
+    hand_in(unit_class, "one", second=answered("second", why="The wrong file."))
+    with patch.object(whole_class, "enter_findings", side_effect=KeyboardInterrupt):
+        assert main(["class", "grade", str(unit_class.root), "unit", "--trust-submissions"]) == 130
+    assert path.read_bytes() != shown
+    hand_in(unit_class, "one")
+    regrade(unit_class)
+    assert path.read_bytes() == shown
 
 
 @on_linux
