@@ -21,7 +21,10 @@ def statistics(rows: Array) -> Array:
     places = np.outer([0, 0.25, 0.5, 0.75, 1], n - 1)  # np.nanquantile is ten times as slow
     below, above = (ordered[range(len(n)), end(places).astype(int)] for end in (np.floor, np.ceil))
     quartiles = below + places % 1 * (above - below)
-    return np.vstack([total, mean, n, quartiles, variances, sd, sd[0] / n**0.5, 100 * sd[0] / mean])
+    # Of two rows and their total, each row would be the range of the rest.
+    ranges = np.where(n > 2, [quartiles[4] - quartiles[0], quartiles[3] - quartiles[1]], np.nan)
+    spreads = variances, sd, sd[0] / n**0.5, 100 * sd[0] / mean, *ranges
+    return np.vstack([total, mean, n, quartiles, *spreads])
 
 
 def chance_of_match(row: Array, expected: Array, usual: Array) -> float:

@@ -130,8 +130,16 @@ class _Search:
         matched, chance = block[: len(chances)], np.prod(chances)
         self.is_match[matched] |= chance <= SLIGHT
         self.is_doubtful[matched] |= chance <= POSSIBLE
-        self.is_summary[matched] |= (chance <= SURE and self.can_be_sure) & np.less(chances, SLIGHT)
+        if chance <= SURE and self.can_be_sure and not self._may_be_at_limit(matched, others):
+            self.is_summary[matched] |= np.less(chances, SLIGHT)
         return float(chance)
+
+    def _may_be_at_limit(self, matched: np.ndarray, others: Array) -> bool:
+        """A learner with full marks equals the maximum, which several others reach too."""
+        row, stands_out = self.rows[matched[0]], self.looks[matched[0]] <= SET_APART
+        if stands_out or len(matched) > 1 or (others < row).any() and (others > row).any():
+            return False
+        return bool(((others == row).sum(axis=0) > 1).mean() >= 0.25)
 
     def _trends(self, index: int) -> Array:
         """What a steady series would hold here, if it is near. Row 3 of one is row 1 plus row 2."""
@@ -147,6 +155,10 @@ def _likely(rows: Array, looks: Array) -> set[int]:
         return set(range(n))
     places = {*range(n - 10, n), *np.flatnonzero(looks < 1)[-50:]}
     if n <= LARGE_TABLE:
+        # A median is central in every column. Extremes and most spreads are at the edge of each.
+        ranks = rows.argsort(axis=0).argsort(axis=0)
+        central_first = np.abs(ranks - n / 2).sum(axis=1).argsort()
+        places |= {*central_first[:2], *central_first[-5:]}
         return places | _nearest(rows, np.nansum(rows, axis=0) - rows, n - 1)
     rough = statistics(rows[1:-10])
     rough = np.vstack([rough, rough[SUM] / 2])  # a total in the middle is half of that sum

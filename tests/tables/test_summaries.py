@@ -77,6 +77,32 @@ def test_the_total_of_a_rising_table_is_still_left_out(load):
     assert load(as_text(np.vstack([rows, rows.sum(axis=0)]))).rows.tolist() == rows.tolist()
 
 
+STATISTICS = {
+    "range": np.ptp,
+    "interquartile range": lambda rows, axis: np.subtract(*np.percentile(rows, [75, 25], axis)),
+    "deviation": np.std,
+    "minimum": np.min,
+    "median": np.median,
+    "maximum": np.max,
+}
+
+
+@pytest.mark.parametrize("place", [0, 70, 150])
+@pytest.mark.parametrize("name", STATISTICS)
+def test_a_statistic_without_a_telling_name_is_left_out_wherever_it_stands(load, name, place):
+    rows = np.random.default_rng(place).normal(200, 20, (150, 6)).round(2)
+    statistic = STATISTICS[name](rows, axis=0).round(3)
+    assert load(as_text(np.insert(rows, place, statistic, axis=0))).rows.tolist() == rows.tolist()
+
+
+def test_a_learner_with_full_marks_is_not_taken_for_the_maximum(load):
+    rng = np.random.default_rng(0)
+    for _ in range(60):
+        marks = rng.normal(80, 12, (50, 10)).round().clip(0, 100)
+        marks[rng.integers(50)] = 100
+        assert load(as_text(marks)).rows.tolist() == marks.tolist()
+
+
 def test_a_name_alone_drops_no_row():
     assert labels(load_table(FILES / "last_state_is_sd.csv"))["state"][-1] == "SD"
 
