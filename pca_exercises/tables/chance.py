@@ -46,7 +46,8 @@ def chance_of_match(row: Array, expected: Array, usual: Array) -> float:
     step = _step(usual[:30])
     width = np.fmax.reduce([digit, 2 * misses[best], _step(np.array([row, step]))])
     hits = np.fmin(width / np.abs(usual - row), 1)
-    hits[:, step > 9 * digit] *= FINER
+    is_repeat = (usual == row).any(axis=0) & (expected[COUNT] > 1)  # such as a second blank
+    hits[:, (step > 9 * digit) & ~is_repeat] *= FINER
     return hits[:, fits[best]].prod(axis=1).sum() * MISFIT ** misfits[best]
 
 

@@ -5,13 +5,13 @@ import re
 import numpy as np
 
 from pca_exercises.reference import Array
-from pca_exercises.tables.chance import SUM, chance_of_match, statistics
+from pca_exercises.tables import candidates
+from pca_exercises.tables.candidates import LARGE_TABLE, MOST_ROWS_AHEAD, SMALL_TABLE
+from pca_exercises.tables.chance import chance_of_match, statistics
 from pca_exercises.tables.grid import Grid
 from pca_exercises.tables.options import Options
 from pca_exercises.tables.table import Table, TableError
 
-SMALL_TABLE, LARGE_TABLE = 60, 2000  # the more rows, the fewer of them are tried
-MOST_ROWS_AHEAD = 10_000  # how far a subtotal is looked for
 SURE, POSSIBLE, SLIGHT = 1e-4, 2e-2, 0.1  # the most that a match of each grade owes to chance
 # A row is set apart if it follows an empty line, or lacks the label or number that others have.
 NAMED, SET_APART, AT_AN_END = 0.01, 0.05, 0.1
@@ -19,7 +19,8 @@ NAMED, SET_APART, AT_AN_END = 0.01, 0.05, 0.1
 _NAME = re.compile(
     r"(?i)(.* )?((grand|sub|eind)?-?tota+l[es]?|(gesamt|zwischen)?sum(me|a)?|(ins)?gesamt\w*|mean"
     r"|m[eé]dia[ane]*|average|avg|mittelwert|gemiddelde?|moyenne|promedio|sd|st(d|dev|d\.? dev)"
-    r"|count|deviation|m(in|ax)(imum)?|итого|среднее|[合总小]计|[合小総]計|平均值?|最[大小]值?)\W*"
+    r"|count|deviation|m(in|ax)(imum)?|(over)?all|итого|среднее"
+    r"|[合总小]计|[合小総]計|平均值?|最[大小]值?)\W*"
 )
 
 
@@ -28,7 +29,7 @@ def without_summaries(table: Table, grid: Grid, options: Options) -> Table:
     looks, is_open = _looks(table, options.skip), ~np.isin(table.lines, options.keep)
     with np.errstate(all="ignore"):
         search = _Search(table, looks, is_open)
-        search.run()
+        search.run(candidates.label_groups(table))
     is_left = is_open & ~search.is_summary
     is_suspect = (looks <= SET_APART) | search.is_summary.any()
 
@@ -86,8 +87,13 @@ class _Search:
         self.can_be_sure = not np.allclose(growth, np.abs(growth[:, :1]), rtol=0.05)
         self.is_summary, self.is_doubtful, self.is_match = np.zeros((3, len(rows)), bool)
 
-    def run(self) -> None:
-        self._sweep(np.arange(len(self.rows)))
+    def run(self, groups: list[np.ndarray]) -> None:
+        self._sweep(everything := np.arange(len(self.rows)))
+        for is_member in groups:  # a group's total or mean may stand far below its rows
+            places = candidates.near_running_total(self.rows, is_member & ~self.is_summary)
+            for place in sorted(places):
+                if len(above := np.flatnonzero(is_member[:place])) >= candidates.SMALLEST_GROUP:
+                    self._judge(everything[place : place + 12], above)
         if self.is_summary[-4:].any() and len(self.rows) > 6:  # an unknown statistic may follow
             self.is_doubtful[np.flatnonzero(self.is_summary)[-1] :] = True
         if len(self.rows) <= MOST_ROWS_AHEAD:  # totals may also head their groups
@@ -100,8 +106,8 @@ class _Search:
         rows = self.rows.T.take(order, axis=1).T
         gaps = np.flatnonzero(_follows_gap(self.lines[order]))
         starts = {0, 1, *gaps[:20]}  # a grand total may be first
-        likely = _likely(rows, self.looks[order])
-        places = likely.union(*(_likely_subtotals(rows, start) for start in starts))
+        likely = candidates.likely_rows(rows, self.looks[order])
+        places = likely.union(*(candidates.likely_subtotals(rows, start) for start in starts))
         while places:
             places.remove(place := min(places))
             for start in sorted(start for start in starts if start < place)[-12:]:
@@ -113,7 +119,7 @@ class _Search:
                     self._judge(order[block], np.delete(order, block))
             if self.is_match[order[place]] and place + 1 < len(order):
                 starts.add(place + 1)
-                places |= {place + 1, *_likely_subtotals(rows, place + 1)}
+                places |= {place + 1, *candidates.likely_subtotals(rows, place + 1)}
 
     def _judge(self, block: np.ndarray, group: np.ndarray) -> float:
         """Statistics stand together, so the first rows of a block that match are judged as one."""
@@ -146,34 +152,3 @@ class _Search:
         around = self.rows.take(range(index - 2, index + 3), axis=0, mode="wrap")
         trends = [[-1, 2, 0, 0, 0], [0, 0.5, 0, 0.5, 0], [0, 0, 0, 2, -1]] @ around
         return trends[np.isclose(trends, self.rows[index], rtol=0.03).mean(axis=1) > 0.5]
-
-
-def _likely(rows: Array, looks: Array) -> set[int]:
-    """The places of the rows that are worth trying against all others."""
-    n = len(rows)
-    if n <= SMALL_TABLE:
-        return set(range(n))
-    places = {*range(n - 10, n), *np.flatnonzero(looks < 1)[-50:]}
-    if n <= LARGE_TABLE:
-        # A median is central in every column. Extremes and most spreads are at the edge of each.
-        ranks = rows.argsort(axis=0).argsort(axis=0)
-        central_first = np.abs(ranks - n / 2).sum(axis=1).argsort()
-        places |= {*central_first[:2], *central_first[-5:]}
-        return places | _nearest(rows, np.nansum(rows, axis=0) - rows, n - 1)
-    rough = statistics(rows[1:-10])
-    rough = np.vstack([rough, rough[SUM] / 2])  # a total in the middle is half of that sum
-    places.add(np.nan_to_num(rows[:, -1]).argmax())
-    return {p for p in places if np.isclose(rows[p], rough, 0.01).mean(axis=1).max() > 0.5}
-
-
-def _likely_subtotals(rows: Array, start: int) -> set[int]:
-    ahead = rows[start : start + MOST_ROWS_AHEAD]
-    totals = np.nancumsum(ahead, axis=0) - np.nan_to_num(ahead)
-    return {start + step for step in _nearest(ahead, totals, np.arange(len(ahead))[:, None])}
-
-
-def _nearest(rows: Array, totals: Array, counts: np.ndarray | int) -> set[int]:
-    """The rows that come nearest to their total, and those nearest to their mean."""
-    misses = (np.fmin(np.abs(rows / expected - 1), 0.1) for expected in (totals, totals / counts))
-    most = 3 if len(rows) <= LARGE_TABLE else 1
-    return {place for miss in misses for place in miss.sum(axis=1).argsort()[:most]}

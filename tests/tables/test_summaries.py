@@ -95,6 +95,33 @@ def test_a_statistic_without_a_telling_name_is_left_out_wherever_it_stands(load,
     assert load(as_text(np.insert(rows, place, statistic, axis=0))).rows.tolist() == rows.tolist()
 
 
+@pytest.mark.parametrize("statistic", [np.mean, np.sum])
+def test_statistics_of_groups_below_the_table_are_left_out(load, statistic):
+    rng = np.random.default_rng(0)
+    rows, groups = rng.normal(50, 10, (90, 4)).round(1), rng.choice(["a", "b", "c"], 90)
+    below = [statistic(rows[groups == name], axis=0).round(2) for name in "abc"]
+    text = as_text(np.vstack([rows, *below]), [*groups, "Ø a", "Ø b", "Ø c"])
+    assert load(text).rows.tolist() == rows.tolist()
+
+
+def test_series_of_doses_that_take_turns_keep_every_row(load):
+    slopes = np.random.default_rng(0).uniform(1, 50, (3, 5)).round(2)
+    rows = np.vstack([dose * slopes for dose in range(6)]).round(2)
+    assert load(as_text(rows, ["a", "b", "c"] * 6), header=1).rows.tolist() == rows.tolist()
+
+
+@pytest.mark.parametrize("blanks", [[-1, -3], [-2, -3, -4], [1, 3]])
+def test_a_blank_is_not_taken_for_the_minimum_of_another_blank_and_a_sample(load, blanks):
+    rows = np.random.default_rng(0).uniform(12, 70, (24, 8)).round(1)
+    rows[blanks] = 0
+    assert load(as_text(rows)).rows.tolist() == rows.tolist()
+
+
+def test_the_weighted_mean_of_a_pivot_table_is_pointed_out(load):
+    text = "site,a,b\nnorth,1.3,50\nsouth,2.9,81\nwest,7.4,64\nAll,2.41,71.3\n"
+    assert "Kept as observations: line 5" in summary(load(text))
+
+
 def test_a_learner_with_full_marks_is_not_taken_for_the_maximum(load):
     rng = np.random.default_rng(0)
     for _ in range(60):
