@@ -8,6 +8,7 @@ from pca_exercises.reference import Array
 
 MISFIT = 30.0  # a match counts so much less for each cell that does not fit
 FINER = 0.2  # and it counts more for each cell that has more digits than its column
+ONE_BOX = 0.05  # the chance that a respondent gives the same answer to every question
 SUM, MEAN, COUNT = 0, 1, 2  # their places among the statistics
 
 
@@ -44,11 +45,15 @@ def chance_of_match(row: Array, expected: Array, usual: Array) -> float:
         return np.inf
     # The nearer other rows come to these numbers, the less they prove.
     step = _step(usual[:30])
-    width = np.fmax.reduce([digit, 2 * misses[best], _step(np.array([row, step]))])
+    precision = np.fmin(digit, step) if best == SUM else digit  # shares add up to 1.000, shown as 1
+    width = np.fmax.reduce([precision, 2 * misses[best], _step(np.array([row, step]))])
     hits = np.fmin(width / np.abs(usual - row), 1)
     is_repeat = (usual == row).any(axis=0) & (expected[COUNT] > 1)  # such as a second blank
     hits[:, (step > 9 * digit) & ~is_repeat] *= FINER
-    return hits[:, fits[best]].prod(axis=1).sum() * MISFIT ** misfits[best]
+    chance = hits[:, fits[best]].prod(axis=1).sum() * MISFIT ** misfits[best]
+    # 2, 2, 2 fits any spread near 2 and any count of 2, and that is one coincidence, not three.
+    is_one_box = np.ptp(row[is_filled]) == 0 and row[is_filled][0] in range(11)
+    return max(chance, ONE_BOX) if is_one_box and best != SUM else chance
 
 
 def _last_digit(value: float) -> float:

@@ -117,6 +117,26 @@ def test_a_blank_is_not_taken_for_the_minimum_of_another_blank_and_a_sample(load
     assert load(as_text(rows)).rows.tolist() == rows.tolist()
 
 
+@pytest.mark.parametrize(("box", "places"), [(2, [-3]), (2, [-3, -4]), (5, [-6]), (3, [3])])
+def test_one_number_throughout_is_not_taken_for_the_count_of_a_few_rows(load, box, places):
+    rows = np.random.default_rng(0).uniform(12, 70, (24, 8)).round(1)
+    rows[places], rows[12] = box, 1
+    assert load(as_text(rows)).rows.tolist() == rows.tolist()
+
+
+def test_a_respondent_who_ticks_one_box_is_not_taken_for_a_spread(load):
+    rng = np.random.default_rng(0)
+    for _ in range(30):
+        rows = rng.normal(7, 2, (rng.choice([15, 24, 50]), 12)).round().clip(1, 10)
+        rows[rng.integers(len(rows))] = rng.choice([1, 2])
+        assert load(as_text(rows)).rows.tolist() == rows.tolist()
+
+
+def test_shares_that_add_up_to_one_lose_their_total(load):
+    rows = np.random.default_rng(0).dirichlet(np.ones(9), 5).T.round(4)
+    assert load(as_text(np.vstack([rows, np.ones(5)]))).rows.tolist() == rows.tolist()
+
+
 def test_the_weighted_mean_of_a_pivot_table_is_pointed_out(load):
     text = "site,a,b\nnorth,1.3,50\nsouth,2.9,81\nwest,7.4,64\nAll,2.41,71.3\n"
     assert "Kept as observations: line 5" in summary(load(text))
