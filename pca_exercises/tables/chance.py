@@ -38,6 +38,7 @@ def chance_of_match(row: Array, expected: Array, usual: Array) -> float:
     fits = misses < 0.999 * digit
     # A total of values that were rounded afterwards is a little off.
     fits[SUM] |= misses[SUM] < np.minimum(0.002 * np.abs(row), digit * expected[COUNT] ** 0.5)
+    is_total = fits[SUM].copy()
     fits[SUM], misses[SUM] = fits[SUM] | fits[MEAN], np.fmin(misses[SUM], misses[MEAN])
     misfits = (is_filled & ~fits).sum(axis=1)
     best = misfits.argmin() if 0 in misfits else SUM
@@ -45,8 +46,10 @@ def chance_of_match(row: Array, expected: Array, usual: Array) -> float:
         return np.inf
     # The nearer other rows come to these numbers, the less they prove.
     step = _step(usual[:30])
-    precision = np.fmin(digit, step) if best == SUM else digit  # shares add up to 1.000, shown as 1
-    width = np.fmax.reduce([precision, 2 * misses[best], _step(np.array([row, step]))])
+    # Shares add up to 1.000, which is saved as 1.
+    precision = np.fmin(digit, step) if is_total[is_filled].all() else digit
+    shared_step = np.fmin(_step(np.array([row, step])), step)  # a tiny one is lost beside a total
+    width = np.fmax.reduce([precision, 2 * misses[best], shared_step])
     hits = np.fmin(width / np.abs(usual - row), 1)
     is_repeat = (usual == row).any(axis=0) & (expected[COUNT] > 1)  # such as a second blank
     hits[:, (step > 9 * digit) & ~is_repeat] *= FINER

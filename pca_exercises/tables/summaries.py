@@ -79,7 +79,10 @@ class _Search:
 
     def __init__(self, table: Table, looks: Array, is_open: np.ndarray) -> None:
         rows = table.rows[:, : 12 if len(looks) <= LARGE_TABLE else 4]  # evidence enough
-        self.rows = np.where(np.isinf(rows), np.nan, rows)
+        rows = np.where(np.isinf(rows), np.nan, rows)
+        # A column of 0 and 1 fits nearly any statistic when it is rounded, so it is no evidence.
+        is_evidence = ((rows != 0) & (rows != 1) & ~np.isnan(rows)).any(axis=0)
+        self.rows = rows[:, is_evidence] if is_evidence.any() else rows
         self.lines, self.looks, self.is_open = table.lines, looks, is_open
         # In a calibration series all columns rise in step, so together they prove no more than one.
         steps = np.diff(self.rows[-SMALL_TABLE:], axis=0)
@@ -150,5 +153,5 @@ class _Search:
     def _trends(self, index: int) -> Array:
         """What a steady series would hold here, if it is near. Row 3 of one is row 1 plus row 2."""
         around = self.rows.take(range(index - 2, index + 3), axis=0, mode="wrap")
-        trends = [[-1, 2, 0, 0, 0], [0, 0.5, 0, 0.5, 0], [0, 0, 0, 2, -1]] @ around
+        trends = np.array([[-1, 2, 0, 0, 0], [0, 0.5, 0, 0.5, 0], [0, 0, 0, 2, -1]]) @ around
         return trends[np.isclose(trends, self.rows[index], rtol=0.03).mean(axis=1) > 0.5]
