@@ -57,7 +57,8 @@ def _looks(table: Table, skipped: list[int]) -> Array:
     for cells in labels[:3]:
         names = [cell for cell in set(cells) if _NAME.fullmatch(cell.strip())]
         is_named |= np.isin(cells, names)
-    if labels and (is_empty := labels[0] == "").mean() <= 0.5:  # later ones may be free comments
+    # Later labels may be free comments. Where many rows lack the first, that is nothing special.
+    if labels and (is_empty := labels[0] == "").sum() <= min(len(lines) / 2, 10):
         is_apart |= is_empty
     if labels and len(lines) <= LARGE_TABLE:  # such as "Medel" below "Lake 1" to "Lake 9"
         lacks_number = np.array([not re.search(r"\d", cell) for cell in labels[0]])

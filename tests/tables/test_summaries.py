@@ -132,6 +132,23 @@ def test_a_respondent_who_ticks_one_box_is_not_taken_for_a_spread(load):
         assert load(as_text(rows)).rows.tolist() == rows.tolist()
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_columns_of_0_and_1_make_no_row_a_statistic(load, seed):
+    rng = np.random.default_rng(seed)
+    groups = rng.integers(3, size=200)
+    rows = np.column_stack([rng.integers(18, 25, 200), rng.random(200) < 0.3, np.eye(3)[groups]])
+    names = [["a", "b", ""][group] for group in groups]  # the control group has no name
+    assert load(as_text(rows, names)).rows.tolist() == rows.tolist()
+
+
+@pytest.mark.parametrize("n", [12, 200, 3000])
+@pytest.mark.parametrize("statistic", [np.sum, np.mean, np.var])
+def test_a_statistic_of_computed_columns_with_many_digits_is_left_out(load, statistic, n):
+    rows = np.random.default_rng(0).normal(500, 150, (n, 5))
+    table = load(as_text(np.vstack([rows, statistic(rows, axis=0)])))
+    np.testing.assert_allclose(table.rows, rows)
+
+
 def test_shares_that_add_up_to_one_lose_their_total(load):
     rows = np.random.default_rng(0).dirichlet(np.ones(9), 5).T.round(4)
     assert load(as_text(np.vstack([rows, np.ones(5)]))).rows.tolist() == rows.tolist()
