@@ -104,10 +104,11 @@ def test_statistics_of_groups_below_the_table_are_left_out(load, statistic):
     assert load(text).rows.tolist() == rows.tolist()
 
 
-def test_series_of_doses_that_take_turns_keep_every_row(load):
+@pytest.mark.parametrize("doses", [4, 6])
+def test_series_of_doses_that_take_turns_keep_every_row(load, doses):
     slopes = np.random.default_rng(0).uniform(1, 50, (3, 5)).round(2)
-    rows = np.vstack([dose * slopes for dose in range(6)]).round(2)
-    assert load(as_text(rows, ["a", "b", "c"] * 6), header=1).rows.tolist() == rows.tolist()
+    rows = np.vstack([dose * slopes for dose in range(doses)]).round(2)
+    assert load(as_text(rows, ["a", "b", "c"] * doses), header=1).rows.tolist() == rows.tolist()
 
 
 @pytest.mark.parametrize("blanks", [[-1, -3], [-2, -3, -4], [1, 3]])
@@ -132,8 +133,17 @@ def test_a_respondent_who_ticks_one_box_is_not_taken_for_a_spread(load):
         assert load(as_text(rows)).rows.tolist() == rows.tolist()
 
 
+def test_columns_of_0_and_1_make_no_row_a_statistic(load):
+    names = ["" if i % 7 == 3 else f"r{i}" for i in range(60)]
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        groups, measured = rng.integers(3, size=60), rng.normal(20, 4, (60, 2)).round(1)
+        rows = np.column_stack([measured, rng.random((60, 2)) < 0.3, np.eye(3)[groups]])
+        assert load(as_text(rows, names)).rows.tolist() == rows.tolist()
+
+
 @pytest.mark.parametrize("seed", range(5))
-def test_columns_of_0_and_1_make_no_row_a_statistic(load, seed):
+def test_a_label_that_many_rows_lack_makes_none_of_them_a_statistic(load, seed):
     rng = np.random.default_rng(seed)
     groups = rng.integers(3, size=200)
     rows = np.column_stack([rng.integers(18, 25, 200), rng.random(200) < 0.3, np.eye(3)[groups]])
