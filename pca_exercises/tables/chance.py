@@ -1,15 +1,14 @@
 """How likely a row is to equal a statistic of other rows by chance."""
 
-from decimal import Decimal
-
 import numpy as np
 
 from pca_exercises.reference import Array
+from pca_exercises.tables.spacing import NOISE, common_step, hidden_step, last_digit
 
 MISFIT = 30.0  # a match counts so much less for each cell that does not fit
 FINER = 0.2  # and it counts more for each cell that has more digits than its column
 ONE_BOX = 0.05  # the chance that a respondent gives the same answer to every question
-SUM, MEAN, COUNT = 0, 1, 2  # their places among the statistics
+SUM, MEAN, COUNT, SD = 0, 1, 2, 10  # their places among the statistics
 
 
 def statistics(rows: Array) -> Array:
@@ -28,14 +27,16 @@ def statistics(rows: Array) -> Array:
     return np.vstack([total, mean, n, quartiles, *spreads])
 
 
-def chance_of_match(row: Array, expected: Array, usual: Array) -> float:
+def chance_of_match(row: Array, expected: Array, usual: Array, nearby: Array, own: Array) -> float:
     """How many rows like the `usual` ones would fit an `expected` statistic as well as this one.
 
     It is infinite if the row fits none. A row of totals may hold some means and ratios too.
+    `nearby` is the part of the table around the row, and `own` has the columns' `own_shares`.
     """
-    is_filled, digit = np.isfinite(row), np.array(list(map(_last_digit, row)))
+    is_filled, digit = np.isfinite(row), np.array(list(map(last_digit, row)))
     misses = np.abs(expected - row)
     fits = misses < 0.999 * digit
+    fits[[SUM, MEAN]] |= misses[[SUM, MEAN]] < NOISE * expected[SD]  # 1e-17 in a centred column
     # A total of values that were rounded afterwards is a little off.
     fits[SUM] |= misses[SUM] < np.minimum(0.002 * np.abs(row), digit * expected[COUNT] ** 0.5)
     is_total = fits[SUM].copy()
@@ -45,27 +46,20 @@ def chance_of_match(row: Array, expected: Array, usual: Array) -> float:
     if 2 * misfits[best] >= is_filled.sum():
         return np.inf
     # The nearer other rows come to these numbers, the less they prove.
-    step = _step(usual[:30])
+    step = common_step(usual[:30])
     # Shares add up to 1.000, which is saved as 1.
     precision = np.fmin(digit, step) if is_total[is_filled].all() else digit
-    shared_step = np.fmin(_step(np.array([row, step])), step)  # a tiny one is lost beside a total
-    width = np.fmax.reduce([precision, 2 * misses[best], shared_step])
-    hits = np.fmin(width / np.abs(usual - row), 1)
-    is_repeat = (usual == row).any(axis=0) & (expected[COUNT] > 1)  # such as a second blank
+    # A tiny step is lost beside a total.
+    shared_step = np.fmin(common_step(np.array([row, step])), step)
+    hidden = np.array(list(map(hidden_step, row, nearby.T)))
+    width = np.fmax.reduce([precision, 2 * misses[best], shared_step, hidden])
+    # Among the other rows, a match in one column brings on a match in those that go with it.
+    is_among = (nearby >= row).sum(axis=0) > 1
+    hits = np.fmin(width / np.abs(usual - row) / np.where(is_among, own, 1), 1)
+    # More digits than the column has are no sign of a statistic if another row has them too.
+    is_repeat = np.isclose(usual, row, NOISE, 0).any(axis=0) & (expected[COUNT] > 1)
     hits[:, (step > 9 * digit) & ~is_repeat] *= FINER
     chance = hits[:, fits[best]].prod(axis=1).sum() * MISFIT ** misfits[best]
     # 2, 2, 2 fits any spread near 2 and any count of 2, and that is one coincidence, not three.
     is_one_box = np.ptp(row[is_filled]) == 0 and row[is_filled][0] in range(11)
     return max(chance, ONE_BOX) if is_one_box and best != SUM else chance
-
-
-def _last_digit(value: float) -> float:
-    """What the last digit is worth: 0.01 for 3.25, and 1 for 300."""
-    exponent = Decimal(f"{value:.10g}").as_tuple().exponent if np.isfinite(value) else 0
-    return max(10.0 ** min(int(exponent), 0), abs(value) * 1e-9)
-
-
-def _step(rows: Array) -> Array:
-    """The step that each column's values go in, such as 0.01 or 25."""
-    unit = 10 ** np.floor(np.log10(np.fmax.reduce(np.abs(rows), initial=1e-99)) - 9)
-    return unit * np.gcd.reduce(np.nan_to_num(rows / unit).round().astype(np.int64))

@@ -10,11 +10,13 @@ from pca_exercises.tables.candidates import LARGE_TABLE, MOST_ROWS_AHEAD, SMALL_
 from pca_exercises.tables.chance import chance_of_match, statistics
 from pca_exercises.tables.grid import Grid
 from pca_exercises.tables.options import Options
+from pca_exercises.tables.spacing import own_shares
 from pca_exercises.tables.table import Table, TableError
 
 SURE, POSSIBLE, SLIGHT = 1e-4, 2e-2, 0.1  # the most that a match of each grade owes to chance
 # A row is set apart if it follows an empty line, or lacks the label or number that others have.
 NAMED, SET_APART, AT_AN_END = 0.01, 0.05, 0.1
+NEARBY = 100  # so many rows on each side of a row show how its values are spaced
 # A name only makes a row look like a summary. Its numbers decide, so the list need not be whole.
 _NAME = re.compile(
     r"(?i)(.* )?((grand|sub|eind)?-?tota+l[es]?|(gesamt|zwischen)?sum(me|a)?|(ins)?gesamt\w*|mean"
@@ -84,6 +86,7 @@ class _Search:
         # A column of 0 and 1 fits nearly any statistic when it is rounded, so it is no evidence.
         is_evidence = ((rows != 0) & (rows != 1) & ~np.isnan(rows)).any(axis=0)
         self.rows = rows[:, is_evidence] if is_evidence.any() else rows
+        self.own_shares = own_shares(self.rows[:: len(rows) // LARGE_TABLE + 1])
         self.lines, self.looks, self.is_open = table.lines, looks, is_open
         # In a calibration series all columns rise in step, so together they prove no more than one.
         steps = np.diff(self.rows[-SMALL_TABLE:], axis=0)
@@ -134,7 +137,9 @@ class _Search:
         expected, chances = statistics(others), []
         for index in block:
             usual = np.vstack([others, self._trends(index)])
-            if np.isinf(chance := chance_of_match(self.rows[index], expected, usual)):
+            nearby = self.rows[max(index - NEARBY, 0) : index + NEARBY]
+            chance = chance_of_match(self.rows[index], expected, usual, nearby, self.own_shares)
+            if np.isinf(chance):
                 break
             chances.append(min(chance * self.looks[index], 1))
         matched, chance = block[: len(chances)], np.prod(chances)

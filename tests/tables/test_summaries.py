@@ -159,6 +159,62 @@ def test_a_statistic_of_computed_columns_with_many_digits_is_left_out(load, stat
     np.testing.assert_allclose(table.rows, rows)
 
 
+RESCALINGS = {
+    "float32": lambda rows: rows.astype(np.float32).astype(float),
+    "standardized": lambda rows: (rows - rows.mean(axis=0)) / rows.std(axis=0),
+    "logarithm": np.log1p,
+    "inches": lambda rows: rows / 2.54,
+}
+
+
+@pytest.mark.parametrize("rescaling", RESCALINGS)
+def test_rounded_values_that_were_rescaled_keep_every_row(load, rescaling):
+    rng = np.random.default_rng(0)
+    for n in [12, 25, 60, 150] * 2:
+        for rounded in (rng.normal(3, 0.2, (n, 3)).round(1), rng.integers(1, 6, (n, 4))):
+            assert len(load(as_text(RESCALINGS[rescaling](rounded))).rows) == n
+
+
+@pytest.mark.parametrize("statistic", [np.sum, np.mean])
+@pytest.mark.parametrize("rescaling", RESCALINGS)
+def test_a_statistic_of_rescaled_values_is_left_out(load, rescaling, statistic):
+    rounded = np.random.default_rng(0).normal(50, 10, (40, 4)).round(1)
+    rows = RESCALINGS[rescaling](rounded)
+    closing = statistic(rows.astype(np.float32 if rescaling == "float32" else float), axis=0)
+    np.testing.assert_allclose(load(as_text(np.vstack([rows, closing]))).rows, rows)
+
+
+def test_rows_that_differ_only_in_late_digits_are_all_kept(load):
+    rng = np.random.default_rng(0)
+    people, growth = rng.lognormal(17, 2, (100, 1)) * rng.normal(1, 0.2, (100, 6)), np.ones((2, 6))
+    rows = np.vstack([[row, *rng.normal(growth)] for row in people])
+    assert len(load(as_text(RESCALINGS["standardized"](rows))).rows) == len(rows)
+
+
+def spectra(rng, n):
+    baselines = rng.normal(1, 0.1, (n, 1))
+    return (baselines + np.linspace(0, 0.05, 20) + rng.normal(0, 0.0005, (n, 20))).round(3)
+
+
+def heights_in_four_units(rng, n):
+    return (rng.integers(50, 80, (n, 1)) * [1, 2.54, 0.0254, 1 / 12]).round(3)
+
+
+@pytest.mark.parametrize("measure", [spectra, heights_in_four_units])
+def test_columns_that_go_together_count_as_one_coincidence(load, measure):
+    rng = np.random.default_rng(0)
+    for n in [15, 30, 60, 120] * 4:
+        rows = measure(rng, n)
+        assert load(as_text(rows)).rows.tolist() == rows.tolist()
+
+
+@pytest.mark.parametrize("statistic", [np.sum, np.mean])
+def test_a_statistic_of_spectra_is_left_out(load, statistic):
+    rows = spectra(np.random.default_rng(0), 30)
+    closed = np.vstack([rows, statistic(rows, axis=0).round(5)])
+    assert load(as_text(closed)).rows.tolist() == rows.tolist()
+
+
 def test_shares_that_add_up_to_one_lose_their_total(load):
     rows = np.random.default_rng(0).dirichlet(np.ones(9), 5).T.round(4)
     assert load(as_text(np.vstack([rows, np.ones(5)]))).rows.tolist() == rows.tolist()
