@@ -57,7 +57,7 @@ def chance_of_match(row: Array, expected: Array, usual: Array, nearby: Array, ow
     is_among = (nearby >= row).sum(axis=0) > 1
     hits = np.fmin(width / np.abs(usual - row) / np.where(is_among, own, 1), 1)
     # More digits than the column has are no sign of a statistic if another row has them too.
-    is_repeat = np.isclose(usual, row, NOISE, 0).any(axis=0) & (expected[COUNT] > 1)
+    is_repeat = (usual == row).any(axis=0) & (expected[COUNT] > 1)
     hits[:, (step > 9 * digit) & ~is_repeat] *= FINER
     chance = hits[:, fits[best]].prod(axis=1).sum() * MISFIT ** misfits[best]
     # 2, 2, 2 fits any spread near 2 and any count of 2, and that is one coincidence, not three.

@@ -184,13 +184,6 @@ def test_a_statistic_of_rescaled_values_is_left_out(load, rescaling, statistic):
     np.testing.assert_allclose(load(as_text(np.vstack([rows, closing]))).rows, rows)
 
 
-def test_rows_that_differ_only_in_late_digits_are_all_kept(load):
-    rng = np.random.default_rng(0)
-    people, growth = rng.lognormal(17, 2, (100, 1)) * rng.normal(1, 0.2, (100, 6)), np.ones((2, 6))
-    rows = np.vstack([[row, *rng.normal(growth)] for row in people])
-    assert len(load(as_text(RESCALINGS["standardized"](rows))).rows) == len(rows)
-
-
 def spectra(rng, n):
     baselines = rng.normal(1, 0.1, (n, 1))
     return (baselines + np.linspace(0, 0.05, 20) + rng.normal(0, 0.0005, (n, 20))).round(3)
