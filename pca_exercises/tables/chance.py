@@ -27,11 +27,14 @@ def statistics(rows: Array) -> Array:
     return np.vstack([total, mean, n, quartiles, *spreads])
 
 
-def chance_of_match(row: Array, expected: Array, usual: Array, nearby: Array, own: Array) -> float:
+def chance_of_match(
+    row: Array, expected: Array, usual: Array, nearby: Array, own: Array, scaled: Array
+) -> float:
     """How many rows like the `usual` ones would fit an `expected` statistic as well as this one.
 
     It is infinite if the row fits none. A row of totals may hold some means and ratios too.
-    `nearby` is the part of the table around the row, and `own` has the columns' `own_shares`.
+    `nearby` is the part of the table around the row. `own` and `scaled` are the columns'
+    `own_shares` and `scaled_step`.
     """
     is_filled, digit = np.isfinite(row), np.array(list(map(last_digit, row)))
     misses = np.abs(expected - row)
@@ -52,7 +55,7 @@ def chance_of_match(row: Array, expected: Array, usual: Array, nearby: Array, ow
     # A tiny step is lost beside a total.
     shared_step = np.fmin(common_step(np.array([row, step])), step)
     hidden = np.array(list(map(hidden_step, row, nearby.T)))
-    width = np.fmax.reduce([precision, 2 * misses[best], shared_step, hidden])
+    width = np.fmax.reduce([precision, 2 * misses[best], shared_step, hidden, scaled])
     # Among the other rows, a match in one column brings on a match in those that go with it.
     is_among = (nearby >= row).sum(axis=0) > 1
     hits = np.fmin(width / np.abs(usual - row) / np.where(is_among, own, 1), 1)

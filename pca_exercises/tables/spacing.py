@@ -10,6 +10,8 @@ from pca_exercises.reference import Array
 DIGITS = 7  # further digits may be noise: float32 turns 2.9 into 2.900000095
 NOISE = 10.0 ** (1 - DIGITS)
 FEWEST_PAIRS = 7  # in fewer rows, columns go together by chance
+MOST_VALUES = 60  # among more, the gaps that repeat show the step
+MOST_STEPS = 1000  # finer steps would fit a few values by chance
 LEEWAY = 4  # hidden steps and shares are rough, so their effect is divided by this
 
 
@@ -25,10 +27,20 @@ def common_step(rows: Array) -> Array:
     return unit * np.gcd.reduce(np.nan_to_num(rows / unit).round().astype(np.int64))
 
 
+def scaled_step(column: Array) -> float:
+    """The step of rounded values that were shifted or scaled later, as from cm to inches."""
+    values = np.unique(column[np.isfinite(column)])
+    if not 2 < len(values) <= MOST_VALUES:
+        return 0
+    steps = np.ptp(values) / np.arange(1, MOST_STEPS)
+    counts = (values[:, None] - values[0]) / steps
+    return steps[np.isclose(counts, counts.round(), NOISE, 0).all(axis=0)].max(initial=0)
+
+
 def hidden_step(value: float, column: Array) -> float:
     """The step around one of a column's values, as shown by values and gaps that repeat.
 
-    Standardized answers from 1 to 5 have many digits, but there are still only five of them.
+    Logarithms of answers from 1 to 5 have many digits, but there are still only five of them.
     """
     values = np.sort(column[np.isfinite(column)])
     gaps = np.diff(values)

@@ -10,7 +10,7 @@ from pca_exercises.tables.candidates import LARGE_TABLE, MOST_ROWS_AHEAD, SMALL_
 from pca_exercises.tables.chance import chance_of_match, statistics
 from pca_exercises.tables.grid import Grid
 from pca_exercises.tables.options import Options
-from pca_exercises.tables.spacing import own_shares
+from pca_exercises.tables.spacing import own_shares, scaled_step
 from pca_exercises.tables.table import Table, TableError
 
 SURE, POSSIBLE, SLIGHT = 1e-4, 2e-2, 0.1  # the most that a match of each grade owes to chance
@@ -86,7 +86,8 @@ class _Search:
         # A column of 0 and 1 fits nearly any statistic when it is rounded, so it is no evidence.
         is_evidence = ((rows != 0) & (rows != 1) & ~np.isnan(rows)).any(axis=0)
         self.rows = rows[:, is_evidence] if is_evidence.any() else rows
-        self.own_shares = own_shares(self.rows[:: len(rows) // LARGE_TABLE + 1])
+        self.own = own_shares(self.rows[:: len(rows) // LARGE_TABLE + 1])
+        self.scaled = np.array(list(map(scaled_step, self.rows.T)))
         self.lines, self.looks, self.is_open = table.lines, looks, is_open
         # In a calibration series all columns rise in step, so together they prove no more than one.
         steps = np.diff(self.rows[-SMALL_TABLE:], axis=0)
@@ -138,7 +139,9 @@ class _Search:
         for index in block:
             usual = np.vstack([others, self._trends(index)])
             nearby = self.rows[max(index - NEARBY, 0) : index + NEARBY]
-            chance = chance_of_match(self.rows[index], expected, usual, nearby, self.own_shares)
+            chance = chance_of_match(
+                self.rows[index], expected, usual, nearby, self.own, self.scaled
+            )
             if np.isinf(chance):
                 break
             chances.append(min(chance * self.looks[index], 1))

@@ -162,6 +162,7 @@ def test_a_statistic_of_computed_columns_with_many_digits_is_left_out(load, stat
 RESCALINGS = {
     "float32": lambda rows: rows.astype(np.float32).astype(float),
     "standardized": lambda rows: (rows - rows.mean(axis=0)) / rows.std(axis=0),
+    "from 0 to 1": lambda rows: (rows - rows.min(axis=0)) / np.ptp(rows, axis=0),
     "logarithm": np.log1p,
     "inches": lambda rows: rows / 2.54,
 }
@@ -173,6 +174,13 @@ def test_rounded_values_that_were_rescaled_keep_every_row(load, rescaling):
     for n in [12, 25, 60, 150] * 2:
         for rounded in (rng.normal(3, 0.2, (n, 3)).round(1), rng.integers(1, 6, (n, 4))):
             assert len(load(as_text(RESCALINGS[rescaling](rounded))).rows) == n
+
+
+@pytest.mark.parametrize("rescaling", ["standardized", "from 0 to 1", "inches"])
+def test_a_few_whole_numbers_that_were_rescaled_keep_every_row(load, rescaling):
+    rng = np.random.default_rng(0)
+    for n in [6, 8, 10] * 15:
+        assert len(load(as_text(RESCALINGS[rescaling](rng.integers(1, 40, (n, 2))))).rows) == n
 
 
 @pytest.mark.parametrize("statistic", [np.sum, np.mean])
