@@ -183,6 +183,12 @@ def test_a_few_whole_numbers_that_were_rescaled_keep_every_row(load, rescaling):
         assert len(load(as_text(RESCALINGS[rescaling](rng.integers(1, 40, (n, 2))))).rows) == n
 
 
+def test_standardized_values_that_were_rounded_again_keep_every_row(load):
+    for seed in range(50):
+        rows = np.random.default_rng(seed).integers(1, 60, (30, 2))
+        assert len(load(as_text(RESCALINGS["standardized"](rows).round(5))).rows) == 30
+
+
 @pytest.mark.parametrize("statistic", [np.sum, np.mean])
 @pytest.mark.parametrize("rescaling", RESCALINGS)
 def test_a_statistic_of_rescaled_values_is_left_out(load, rescaling, statistic):
